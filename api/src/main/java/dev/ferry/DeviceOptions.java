@@ -1,0 +1,75 @@
+package dev.ferry;
+
+/** Settings for one device. They are immutable: each {@code with} method returns a copy. */
+public final class DeviceOptions {
+  private final long memoryLimit;
+  private final long pinnedLimit;
+  private final boolean usesPool;
+  private final boolean keepsAllocationStacks;
+
+  private DeviceOptions(
+      long memoryLimit, long pinnedLimit, boolean usesPool, boolean keepsAllocationStacks) {
+    if (memoryLimit < 0 || pinnedLimit < 0) {
+      throw new IllegalArgumentException(
+          "A limit cannot be negative: " + Math.min(memoryLimit, pinnedLimit));
+    }
+    this.memoryLimit = memoryLimit;
+    this.pinnedLimit = pinnedLimit;
+    this.usesPool = usesPool;
+    this.keepsAllocationStacks = keepsAllocationStacks;
+  }
+
+  /**
+   * Returns the options that the system properties {@code ferry.memoryLimit}, {@code
+   * ferry.pinnedLimit}, {@code ferry.pool} and {@code ferry.debug} give now.
+   *
+   * @throws IllegalArgumentException if one of them is malformed
+   */
+  public static DeviceOptions defaults() {
+    return new DeviceOptions(
+        Settings.byteSize(Settings.MEMORY_LIMIT).orElse(Long.MAX_VALUE),
+        Settings.byteSize(Settings.PINNED_LIMIT).orElse(Long.MAX_VALUE),
+        Settings.flag(Settings.POOL).orElse(true),
+        Settings.flag(Settings.DEBUG).orElse(false));
+  }
+
+  /** Limits the sum of the open device arrays' sizes (MEM-1). */
+  public DeviceOptions withMemoryLimit(long bytes) {
+    return new DeviceOptions(bytes, pinnedLimit, usesPool, keepsAllocationStacks);
+  }
+
+  /** Limits the sum of the open pinned arrays' sizes. */
+  public DeviceOptions withPinnedLimit(long bytes) {
+    return new DeviceOptions(memoryLimit, bytes, usesPool, keepsAllocationStacks);
+  }
+
+  /** Gives each array an allocation of its exact size and reuses none, for memory checkers. */
+  public DeviceOptions withoutPool() {
+    return new DeviceOptions(memoryLimit, pinnedLimit, false, keepsAllocationStacks);
+  }
+
+  /** Remembers where each array was allocated, for the log of arrays left open (LIFE-5). */
+  public DeviceOptions withAllocationStacks() {
+    return new DeviceOptions(memoryLimit, pinnedLimit, usesPool, true);
+  }
+
+  /** Returns the limit on device arrays in bytes, which is {@code Long.MAX_VALUE} for none. */
+  public long memoryLimit() {
+    return memoryLimit;
+  }
+
+  /** Returns the limit on pinned arrays in bytes, which is {@code Long.MAX_VALUE} for none. */
+  public long pinnedLimit() {
+    return pinnedLimit;
+  }
+
+  /** Returns whether the memory of closed arrays is reused. */
+  public boolean usesPool() {
+    return usesPool;
+  }
+
+  /** Returns whether each array remembers where it was allocated. */
+  public boolean keepsAllocationStacks() {
+    return keepsAllocationStacks;
+  }
+}

@@ -1,0 +1,102 @@
+package dev.ferry;
+
+/**
+ * An array of rank 0 to 8, or a view of one, in device, pinned or plain host memory.
+ *
+ * <p>Extents, indices and strides count elements. A view shares its parent's storage, costs no
+ * driver call, may start at any element, and owns nothing (VIEW-1). An axis or a range outside the
+ * array throws {@link IndexOutOfBoundsException}; indices are never negative or clamped.
+ *
+ * @param <T> the Java type of one element
+ */
+public interface NdArray<T> {
+  /** Returns the type of the elements. */
+  DataType<T> type();
+
+  /** Returns the number of axes. */
+  int rank();
+
+  /** Returns a copy of the extents. */
+  long[] extents();
+
+  /** Returns the number of elements along {@code axis}. */
+  long extent(int axis);
+
+  /** Returns the distance in elements between neighbours along {@code axis}. */
+  long stride(int axis);
+
+  /** Returns the number of elements, which is 1 at rank 0. */
+  long length();
+
+  /** Returns {@link #length()} times the size of an element. */
+  long byteSize();
+
+  /** Returns whether the elements lie without gaps in {@code layout}'s order, as in NumPy. */
+  boolean isContiguous(Layout layout);
+
+  /** Returns what may be done through this view. */
+  Access access();
+
+  /** Returns the label in messages and profiles: its own, else its parent's, else "unnamed". */
+  String name();
+
+  /**
+   * Returns {@code length} elements from {@code start}, counted in storage order, at rank 1
+   * (VIEW-3).
+   *
+   * @throws IllegalArgumentException if this array is contiguous in neither layout
+   */
+  NdArray<T> subBuffer(long start, long length);
+
+  /** Returns the indices {@code [from, to)} of {@code axis}. */
+  NdArray<T> slice(int axis, long from, long to);
+
+  /**
+   * Returns every {@code step}th of the indices {@code [from, to)} of {@code axis}.
+   *
+   * @throws IllegalArgumentException if {@code step} is less than 1
+   */
+  NdArray<T> slice(int axis, long from, long to, long step);
+
+  /** Returns the elements at {@code index} of {@code axis}, with that axis removed. */
+  NdArray<T> select(int axis, long index);
+
+  /**
+   * Returns a view whose axis {@code k} is this array's {@code axes[k]}.
+   *
+   * @throws IllegalArgumentException if {@code axes} does not name each axis once
+   */
+  NdArray<T> permute(int... axes);
+
+  /** Returns a view with the axes reversed. */
+  NdArray<T> transpose();
+
+  /** Returns {@code reshape(Layout.ROW_MAJOR, extents)}. */
+  NdArray<T> reshape(long... extents);
+
+  /**
+   * Returns the same storage with other extents. It never copies (VIEW-4).
+   *
+   * @throws IllegalArgumentException if this array is not contiguous in {@code layout}, or {@code
+   *     extents} hold another number of elements
+   */
+  NdArray<T> reshape(Layout layout, long... extents);
+
+  /**
+   * Returns the same bytes as elements of {@code type}, at rank 1 (VIEW-5).
+   *
+   * @throws IllegalArgumentException if this array is not contiguous, or its byte offset or size is
+   *     no multiple of the new element's size
+   */
+  <U> NdArray<U> reinterpret(DataType<U> type);
+
+  /**
+   * Returns a view that allows only {@code access} (VIEW-6).
+   *
+   * @throws IllegalArgumentException if that would allow something that this view does not
+   */
+  NdArray<T> withAccess(Access access);
+
+  /** Labels this array or view, and returns it. */
+  NdArray<T> named(String name);
+}

@@ -1,0 +1,15 @@
+package dev.ferry;
+
+import java.util.Optional;
+
+/** How a process that MPI or Slurm launched shares its node's devices (SELECT-4). */
+public interface Placement {
+  /** Returns this process's rank among those on its node, or 0 with no launcher. */
+  int localRank();
+
+  /** Returns how many of the node's ranks are placed on this device: at least 1. */
+  int subscription();
+
+  /** Returns the vendor's variable if it is set, as in {@code CUDA_VISIBLE_DEVICES=2,3}. */
+  Optional<String> visibleDevices();
+}

@@ -1,0 +1,16 @@
+/**
+ * What a backend implements: a {@link dev.ferry.spi.Backend} opens a {@link dev.ferry.spi.Driver},
+ * which makes {@link dev.ferry.spi.Memory} and {@link dev.ferry.spi.CommandQueue}s, which make
+ * {@link dev.ferry.spi.Marker}s. Default methods are optional.
+ *
+ * <p>Ferry checks, orders, pools and stages. A driver sees only legal, non-empty, non-overlapping
+ * requests, in bytes, and each of its objects is closed once. Calls come from any thread, virtual
+ * ones too.
+ *
+ * <p>Any exception from a driver fails the device (ERROR-2), apart from those that a method here
+ * names. Throw {@link dev.ferry.DeviceException} with the native call and its status.
+ */
+@NullMarked
+package dev.ferry.spi;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.ferry</groupId>
+    <artifactId>ferry-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>ferry-backend-cpu</artifactId>
+  <description>A backend in plain Java.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.auto.service</groupId>
+      <artifactId>auto-service-annotations</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
