@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Ferry's API, implemented once over any driver. It exports nothing. */
+@NullMarked
+module dev.ferry.runtime {
+  requires static com.google.auto.service;
+  requires static org.jspecify;
+  requires com.google.common;
+  requires com.google.gson;
+  requires dev.ferry;
+  requires jdk.jfr;
+}
