@@ -1,0 +1,61 @@
+package dev.ferry.cli;
+
+import dev.ferry.BackendUnavailableException;
+import dev.ferry.DeviceException;
+import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.cli.shell.Exit;
+import dev.ferry.cli.shell.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.IExecutionExceptionHandler;
+import picocli.CommandLine.IParameterExceptionHandler;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Turns bad input into one line and an exit code. Only a bug keeps its stack trace. */
+final class Complaints implements IParameterExceptionHandler, IExecutionExceptionHandler {
+  @Override
+  public int handleParseException(ParameterException problem, String[] arguments) {
+    CommandLine command = problem.getCommandLine();
+    List<String> nearest =
+        problem instanceof UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
+    String advice =
+        nearest.isEmpty()
+            ? "See '" + command.getCommandSpec().qualifiedName() + " --help'."
+            : "Did you mean " + nearest.getFirst() + "?";
+    return complain(command, problem.getMessage() + ". " + advice, Exit.BAD_INPUT);
+  }
+
+  @Override
+  public int handleExecutionException(Exception problem, CommandLine command, ParseResult parsed)
+      throws Exception {
+    String message = String.valueOf(problem.getMessage());
+    return switch (problem) {
+      case IllegalArgumentException _,
+          UnsupportedOperationException _,
+          BackendUnavailableException _,
+          DeviceOutOfMemoryException _ ->
+          complain(command, message, Exit.BAD_INPUT);
+      case IOException e -> complain(command, Text.describe(e), Exit.BAD_INPUT);
+      case UncheckedIOException e -> complain(command, Text.describe(e.getCause()), Exit.BAD_INPUT);
+      case DeviceException _ -> complain(command, message, Exit.FAILED);
+      case Exception e when e.getCause() instanceof OutOfMemoryError cause ->
+          complain(
+              command,
+              "The JVM is out of memory (%s). Its heap may grow to %s; -Xmx raises that."
+                  .formatted(cause.getMessage(), Text.byteSize(Runtime.getRuntime().maxMemory())),
+              Exit.BAD_INPUT);
+      default -> throw problem;
+    };
+  }
+
+  private static int complain(CommandLine command, String message, int exitCode) {
+    command.getErr().println("ferry: " + Text.oneLine(message));
+    return exitCode;
+  }
+}

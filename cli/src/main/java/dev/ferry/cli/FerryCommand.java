@@ -1,0 +1,55 @@
+package dev.ferry.cli;
+
+import dev.ferry.Ferry;
+import dev.ferry.cli.selftest.SelftestCommand;
+import java.util.logging.Handler;
+import java.util.logging.Logger;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of the {@code ferry} command. */
+@Command(
+    name = "ferry",
+    description = "Moves typed arrays between the JVM and accelerators.",
+    footer = {
+      "",
+      "-D and -X options go to the JVM, as in -Dferry.backend=opencl:1 or",
+      "-Dferry.memoryLimit=4G."
+    },
+    mixinStandardHelpOptions = true,
+    versionProvider = FerryCommand.Version.class,
+    scope = ScopeType.INHERIT,
+    subcommands = {DevicesCommand.class, SelftestCommand.class, HelpCommand.class})
+public final class FerryCommand {
+  private FerryCommand() {}
+
+  /** Runs one subcommand and exits, even if a hung driver has left threads behind. */
+  public static void main(String[] arguments) {
+    for (Handler handler : Logger.getLogger("").getHandlers()) {
+      handler.setFormatter(new LogLine());
+    }
+    System.exit(commandLine().execute(arguments.length == 0 ? new String[] {"help"} : arguments));
+  }
+
+  static CommandLine commandLine() {
+    Complaints complaints = new Complaints();
+    return new CommandLine(new FerryCommand())
+        .setExpandAtFiles(false)
+        .setSubcommandsCaseInsensitive(true)
+        .setOptionsCaseInsensitive(true)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOverwrittenOptionsAllowed(true)
+        .setParameterExceptionHandler(complaints)
+        .setExecutionExceptionHandler(complaints);
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"ferry " + Ferry.version() + " on Java " + Runtime.version()};
+    }
+  }
+}

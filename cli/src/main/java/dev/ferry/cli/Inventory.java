@@ -1,0 +1,111 @@
+package dev.ferry.cli;
+
+import dev.ferry.BackendInfo;
+import dev.ferry.BackendUnavailableException;
+import dev.ferry.Device;
+import dev.ferry.Ferry;
+import dev.ferry.Placement;
+import dev.ferry.cli.shell.DeviceFacts;
+import dev.ferry.cli.shell.Text;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code ferry devices} found. The components are the JSON's fields.
+ *
+ * @param auto the device that {@code auto} picks
+ * @param selected the device that this process's settings pick, unless they pick none
+ */
+record Inventory(
+    int formatVersion,
+    String ferryVersion,
+    List<Backend> backends,
+    @Nullable String auto,
+    @Nullable Selected selected) {
+
+  record Backend(
+      String name,
+      boolean available,
+      @Nullable String unavailableReason,
+      List<DeviceFacts> devices) {
+
+    static Backend of(BackendInfo info) {
+      return new Backend(
+          info.name(),
+          !info.devices().isEmpty(),
+          info.unavailableReason().orElse(null),
+          info.devices().stream().map(DeviceFacts::of).toList());
+    }
+  }
+
+  record Selected(String device, int localRank, int subscription, @Nullable String visibleDevices) {
+    static Selected of(Device device) {
+      Placement placement = device.placement();
+      return new Selected(
+          DeviceFacts.of(device.info()).selector(),
+          placement.localRank(),
+          placement.subscription(),
+          placement.visibleDevices().orElse(null));
+    }
+  }
+
+  static Inventory take(@Nullable Selected selected) {
+    List<Backend> backends = Ferry.backends().stream().map(Backend::of).toList();
+    return new Inventory(1, Ferry.version(), backends, automatic(), selected);
+  }
+
+  private static @Nullable String automatic() {
+    try {
+      return DeviceFacts.of(Ferry.select("auto")).selector();
+    } catch (BackendUnavailableException _) {
+      return null;
+    }
+  }
+
+  String text() {
+    StringBuilder text = new StringBuilder();
+    for (Backend backend : backends) {
+      String reason = backend.unavailableReason();
+      text.append(Text.oneLine(backend.name() + (reason == null ? "" : ": unavailable: " + reason)))
+          .append('\n');
+      backend.devices().forEach(device -> describe(device, text));
+    }
+    text.append("\nauto picks ").append(auto == null ? "nothing" : auto).append('\n');
+    if (selected != null) {
+      String visible = selected.visibleDevices();
+      text.append(
+          Text.format(
+              "selected: %s, local rank %d, subscription %d%s\n",
+              selected.device(),
+              selected.localRank(),
+              selected.subscription(),
+              visible == null ? "" : ", " + Text.oneLine(visible)));
+    }
+    return text.toString();
+  }
+
+  private static void describe(DeviceFacts device, StringBuilder text) {
+    text.append("  ").append(device.title()).append('\n');
+    field(text, "kind", device.kind().name());
+    field(text, "driver", device.driver());
+    field(
+        text,
+        "memory",
+        Text.byteSize(device.totalBytes())
+            + ", largest array "
+            + Text.byteSize(device.maxAllocationBytes()));
+    device
+        .capabilities()
+        .forEach(
+            (capability, support) ->
+                field(
+                    text,
+                    capability.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                    support.supported() ? "yes" : "no: " + support.reason()));
+  }
+
+  private static void field(StringBuilder text, String name, String value) {
+    text.append(Text.format("    %-16s %s\n", name, Text.oneLine(value)));
+  }
+}
