@@ -13,10 +13,48 @@
   <artifactId>ferry-examples</artifactId>
   <description>Applications compiled against the API alone.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <test.jvm.options>-Dferry.cpu.devices=2</test.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-backend-cpu</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-backend-opencl</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-backend-cuda</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <POCL_DEVICES>pthread pthread</POCL_DEVICES>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
