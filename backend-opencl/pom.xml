@@ -23,6 +23,11 @@
       <artifactId>ferry-runtime</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.jocl</groupId>
+      <artifactId>jocl</artifactId>
+      <version>2.0.6</version>
+    </dependency>
+    <dependency>
       <groupId>com.google.auto.service</groupId>
       <artifactId>auto-service-annotations</artifactId>
       <scope>provided</scope>

@@ -1,0 +1,140 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.backend.opencl.OpenClMemory.Place;
+import dev.ferry.backend.opencl.checked.Context;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Function;
+import org.jocl.CL;
+import org.jocl.Pointer;
+import org.jocl.cl_mem;
+
+/**
+ * Makes device and pinned memory, and shows a shortage at once (MEM-2). Drivers allocate at first
+ * use and promise more than they have, so it touches each buffer and keeps count as well.
+ */
+final class Allocator implements AutoCloseable {
+  private final Context context;
+  private final long totalBytes;
+  private final boolean shares;
+
+  /** Maps and touches buffers without waiting behind any stream. It is its own lock. */
+  private final Lane service;
+
+  private final Object counting = new Object();
+  private long usedBytes;
+
+  Allocator(Context context, long totalBytes, Tuning tuning) {
+    this.context = context;
+    this.totalBytes = totalBytes;
+    shares = tuning.sharesMemory();
+    service = new Lane(context, context.createQueue(0));
+  }
+
+  OpenClMemory device(long byteSize) {
+    return shares ? shared(Place.SHARED_DEVICE, byteSize) : committed(byteSize);
+  }
+
+  OpenClMemory pinned(long byteSize) {
+    return shares ? shared(Place.SHARED_PINNED, byteSize) : mapped(byteSize);
+  }
+
+  private OpenClMemory committed(long byteSize) {
+    return acquire(
+        undo -> {
+          count(byteSize, undo);
+          cl_mem buffer = context.createBuffer(CL.CL_MEM_READ_WRITE, byteSize);
+          undo.push(() -> context.release(buffer));
+          synchronized (service) {
+            service.commands().commit(buffer.getNativePointer(), byteSize);
+          }
+          return new OpenClMemory(Place.DEVICE, buffer, MemorySegment.NULL, () -> unwind(undo));
+        });
+  }
+
+  private OpenClMemory mapped(long byteSize) {
+    return acquire(
+        undo -> {
+          cl_mem buffer =
+              context.createBuffer(CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR, byteSize);
+          undo.push(() -> context.release(buffer));
+          long address;
+          synchronized (service) {
+            address = service.commands().map(buffer.getNativePointer(), byteSize);
+          }
+          undo.push(() -> unmap(buffer, address));
+          return new OpenClMemory(
+              Place.MAPPED, buffer, segment(address, byteSize), () -> unwind(undo));
+        });
+  }
+
+  /** A buffer made on a {@code clSVMAlloc} pointer has that memory as its storage, not a copy. */
+  private OpenClMemory shared(Place place, long byteSize) {
+    return acquire(
+        undo -> {
+          count(byteSize, undo);
+          Pointer storage = context.allocateShared(byteSize);
+          undo.push(() -> context.release(storage));
+          cl_mem buffer = context.createBuffer(storage, byteSize);
+          undo.push(() -> context.release(buffer));
+          MemorySegment host = segment(storage.getNativePointer(), byteSize);
+          return new OpenClMemory(place, buffer, host, () -> unwind(undo));
+        });
+  }
+
+  private void unmap(cl_mem buffer, long address) {
+    synchronized (service) {
+      service.commands().unmap(buffer.getNativePointer(), address);
+      service.record().await();
+    }
+  }
+
+  private void count(long byteSize, Deque<Runnable> undo) {
+    synchronized (counting) {
+      if (byteSize > totalBytes - usedBytes) {
+        throw new DeviceOutOfMemoryException(
+            "%s bytes do not fit: %s of the device's %s are allocated"
+                .formatted(byteSize, usedBytes, totalBytes));
+      }
+      usedBytes += byteSize;
+    }
+    undo.push(
+        () -> {
+          synchronized (counting) {
+            usedBytes -= byteSize;
+          }
+        });
+  }
+
+  /** Runs steps that each push their own undoing, and undoes them if one fails. */
+  private static OpenClMemory acquire(Function<Deque<Runnable>, OpenClMemory> steps) {
+    Deque<Runnable> undo = new ArrayDeque<>(3);
+    try {
+      return steps.apply(undo);
+    } catch (RuntimeException e) {
+      unwind(undo);
+      throw e;
+    }
+  }
+
+  private static void unwind(Deque<Runnable> undo) {
+    if (!undo.isEmpty()) {
+      try {
+        undo.pop().run();
+      } finally {
+        unwind(undo);
+      }
+    }
+  }
+
+  private static MemorySegment segment(long address, long byteSize) {
+    return MemorySegment.ofAddress(address).reinterpret(byteSize);
+  }
+
+  @Override
+  public void close() {
+    service.close();
+  }
+}

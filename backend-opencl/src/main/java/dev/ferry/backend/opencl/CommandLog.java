@@ -1,0 +1,206 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.DeviceException;
+import dev.ferry.backend.opencl.checked.Events;
+import dev.ferry.backend.opencl.checked.Turns;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events of one queue's commands, each kept until it is seen to have succeeded: after a command
+ * fails, later ones can still report success. A position is a count of commands.
+ *
+ * <p>One thread adds, and any may ask.
+ */
+final class CommandLog {
+  /** The command that ends at {@code position} waits for a marker of another queue. */
+  private record Dependency(long position, OpenClMarker marker) {}
+
+  private final Events events;
+  private final Lock lock;
+  private final Deque<Dependency> dependencies = new ArrayDeque<>();
+  private long[] ring = new long[64];
+  private long end;
+  private long succeeded;
+  private @Nullable DeviceException failure;
+
+  /** Commands up to here have succeeded, and so has all that they waited for. */
+  private volatile long done;
+
+  CommandLog(Turns turns) {
+    events = new Events(turns);
+    lock = turns.newLock();
+  }
+
+  Events events() {
+    return events;
+  }
+
+  /** Returns the position after the last command. It is for the adding thread. */
+  long end() {
+    return end;
+  }
+
+  /** Takes over the event of a new command. */
+  void add(long event) {
+    lock.lock();
+    try {
+      if (end - succeeded == ring.length) {
+        long[] larger = new long[2 * ring.length];
+        for (long command = succeeded; command < end; command++) {
+          larger[(int) command & (larger.length - 1)] = ring[slot(command)];
+        }
+        ring = larger;
+      }
+      ring[slot(end++)] = event;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Notes that the next command uses the results of those before {@code marker}. */
+  void dependOn(OpenClMarker marker) {
+    lock.lock();
+    try {
+      dependencies.add(new Dependency(end + 1, marker));
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Returns whether the commands before {@code position} have finished.
+   *
+   * @throws DeviceException if one has failed, or one that they waited for
+   */
+  boolean isDone(long position) {
+    if (position <= done) {
+      return true;
+    }
+    if (sweep(position) < position) {
+      return false;
+    }
+    for (Dependency next = unverified(position, null);
+        next != null;
+        next = unverified(position, next)) {
+      if (!next.marker.isDone()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Waits until {@link #isDone} is true or throws. The commands have been flushed. */
+  void await(long position) {
+    if (isDone(position)) {
+      return;
+    }
+    awaitCommand(position);
+    // Mesa can report a command complete a moment before those in front of it.
+    for (long reached = sweep(position); reached < position; reached = sweep(position)) {
+      awaitCommand(reached + 1);
+    }
+    for (Dependency next = unverified(position, null);
+        next != null;
+        next = unverified(position, next)) {
+      next.marker.await();
+    }
+  }
+
+  /** Returns a new reference to the event that ends at {@code position}, or 0 if it is past. */
+  long retainEvent(long position) {
+    lock.lock();
+    try {
+      if (position <= succeeded) {
+        return 0;
+      }
+      long event = ring[slot(position - 1)];
+      events.retain(event);
+      return event;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits for every remaining command, whatever its outcome, and releases its event. */
+  void close() {
+    try {
+      await(end);
+    } catch (DeviceException e) {
+      abandon(e);
+    }
+  }
+
+  private void abandon(DeviceException cause) {
+    lock.lock();
+    try {
+      failure = cause;
+      for (; succeeded < end; succeeded++) {
+        long event = ring[slot(succeeded)];
+        try {
+          events.await(event);
+        } catch (DeviceException e) {
+          // A driver that cannot wait has lost its context, and runs nothing more.
+          cause.addSuppressed(e);
+        }
+        events.release(event);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void awaitCommand(long position) {
+    long event = retainEvent(position);
+    if (event != 0) {
+      try {
+        events.await(event);
+      } finally {
+        events.release(event);
+      }
+    }
+  }
+
+  /** Releases finished commands, at most up to {@code position}, and returns how far they reach. */
+  private long sweep(long position) {
+    lock.lock();
+    try {
+      if (failure != null) {
+        throw new DeviceException(String.valueOf(failure.getMessage()), failure);
+      }
+      while (succeeded < position && events.isComplete(ring[slot(succeeded)])) {
+        events.release(ring[slot(succeeded++)]);
+      }
+      return succeeded;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Drops {@code verified} and returns the oldest dependency before a swept {@code position}. The
+   * caller asks it outside the lock, as its queue may depend on this one in turn.
+   */
+  private @Nullable Dependency unverified(long position, @Nullable Dependency verified) {
+    lock.lock();
+    try {
+      if (verified != null && dependencies.peek() == verified) {
+        dependencies.remove();
+      }
+      Dependency oldest = dependencies.peek();
+      if (oldest != null && oldest.position <= position) {
+        return oldest;
+      }
+      done = Math.max(done, position);
+      return null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private int slot(long command) {
+    return (int) command & (ring.length - 1);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.backend.opencl.checked.Context;
+import org.jocl.cl_kernel;
+
+/**
+ * A compiled kernel whose first two parameters are the 64-bit bounds of its items. Its group size
+ * is fixed: left to the driver, a prime count gets groups of one, and PoCL compiles for each size.
+ */
+final class DeviceKernel implements AutoCloseable {
+  /** The index of the first parameter after the bounds. */
+  static final int FIRST_ARGUMENT = 2;
+
+  /** Sets the arguments from {@link #FIRST_ARGUMENT} on. */
+  interface Arguments {
+    void set(long kernel);
+  }
+
+  private final Context context;
+  private final cl_kernel kernel;
+  private final long groupSize;
+  private final long itemsPerLaunch;
+
+  DeviceKernel(Context context, cl_kernel kernel, long groupSize, long itemsPerLaunch) {
+    this.context = context;
+    this.kernel = kernel;
+    this.groupSize = groupSize;
+    this.itemsPerLaunch = itemsPerLaunch;
+  }
+
+  long groupSize() {
+    return groupSize;
+  }
+
+  /** Arguments are the state of the one {@code cl_kernel} until it is queued, hence the lock. */
+  synchronized void launch(Commands commands, long items, Arguments arguments) {
+    long handle = kernel.getNativePointer();
+    arguments.set(handle);
+    commands.setArgument(handle, 1, items);
+    for (long left = items; left > 0; left -= itemsPerLaunch) {
+      commands.setArgument(handle, 0, items - left);
+      commands.launch(handle, Math.ceilDiv(Math.min(left, itemsPerLaunch), groupSize), groupSize);
+    }
+  }
+
+  @Override
+  public void close() {
+    context.release(kernel);
+  }
+}

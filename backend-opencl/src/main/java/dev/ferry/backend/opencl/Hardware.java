@@ -1,0 +1,162 @@
+package dev.ferry.backend.opencl;
+
+import static dev.ferry.backend.opencl.checked.Queries.int32;
+import static dev.ferry.backend.opencl.checked.Queries.int64;
+import static dev.ferry.backend.opencl.checked.Queries.int64s;
+import static dev.ferry.backend.opencl.checked.Queries.text;
+
+import dev.ferry.Capability;
+import dev.ferry.DeviceInfo;
+import dev.ferry.DeviceInfo.Kind;
+import dev.ferry.backend.opencl.checked.Context;
+import dev.ferry.backend.opencl.checked.Turns;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jocl.CL;
+import org.jocl.cl_device_id;
+import org.jocl.cl_platform_id;
+
+/** What one OpenCL device says of itself, and what is known of its driver. */
+final class Hardware {
+  private static final Pattern VERSION = Pattern.compile("OpenCL (\\d+)\\.(\\d+)");
+
+  private final cl_platform_id platform;
+  private final cl_device_id device;
+  private final String platformName;
+  private final String name;
+  private final String driver;
+  private final Kind kind;
+  private final int vendor;
+  private final List<String> extensions;
+  private final int version;
+  private final boolean compiles;
+  private final boolean unified;
+  private final boolean canShare;
+  private final long totalBytes;
+  private final long maxAllocationBytes;
+  private final long maxGroupSize;
+
+  @SuppressWarnings("deprecation") // Nothing has replaced CL_DEVICE_HOST_UNIFIED_MEMORY.
+  Hardware(cl_platform_id platform, cl_device_id device) {
+    this.platform = platform;
+    this.device = device;
+    platformName = text(platform, CL.CL_PLATFORM_NAME);
+    name = text(device, CL.CL_DEVICE_NAME);
+    driver = platformName + " " + text(device, CL.CL_DRIVER_VERSION);
+    kind = kind(int64(device, CL.CL_DEVICE_TYPE));
+    vendor = int32(device, CL.CL_DEVICE_VENDOR_ID);
+    extensions = List.of(text(device, CL.CL_DEVICE_EXTENSIONS).split("\\s+"));
+    Matcher numbers = VERSION.matcher(text(device, CL.CL_DEVICE_VERSION));
+    version =
+        numbers.lookingAt()
+            ? 10 * Integer.parseInt(numbers.group(1)) + Integer.parseInt(numbers.group(2))
+            : 0;
+    compiles =
+        int32(device, CL.CL_DEVICE_COMPILER_AVAILABLE) != 0
+            && (text(device, CL.CL_DEVICE_PROFILE).equals("FULL_PROFILE")
+                || extensions.contains("cles_khr_int64"));
+    unified = version >= 11 && int32(device, CL.CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    // A GPU may offer such memory too, but its kernels then reach it uncached or over the bus.
+    canShare =
+        kind == Kind.CPU
+            && version >= 20
+            && (int64(device, CL.CL_DEVICE_SVM_CAPABILITIES) & CL.CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
+                != 0;
+    totalBytes = int64(device, CL.CL_DEVICE_GLOBAL_MEM_SIZE);
+    maxAllocationBytes = int64(device, CL.CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    int dimensions = int32(device, CL.CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
+    maxGroupSize = int64s(device, CL.CL_DEVICE_MAX_WORK_ITEM_SIZES, dimensions)[0];
+  }
+
+  /** A simulator claims several types at once, and must not be taken for a GPU. */
+  static Kind kind(long type) {
+    long claimed = type & ~CL.CL_DEVICE_TYPE_DEFAULT;
+    if (claimed == CL.CL_DEVICE_TYPE_GPU) {
+      return Kind.GPU;
+    }
+    return claimed == CL.CL_DEVICE_TYPE_CPU ? Kind.CPU : Kind.OTHER;
+  }
+
+  Kind kind() {
+    return kind;
+  }
+
+  /** Returns why Ferry cannot use this device, if it cannot. */
+  Optional<String> defect() {
+    boolean hostIsLittleEndian = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
+    if (version < 12) {
+      return Optional.of(name + " is older than OpenCL 1.2");
+    } else if (int32(device, CL.CL_DEVICE_AVAILABLE) == 0) {
+      return Optional.of(name + " is not available");
+    } else if ((int32(device, CL.CL_DEVICE_ENDIAN_LITTLE) != 0) != hostIsLittleEndian) {
+      return Optional.of(name + " does not have the host's byte order");
+    }
+    return Optional.empty();
+  }
+
+  /** Returns its place in the list: GPUs with memory of their own, other GPUs, CPUs, the rest. */
+  int rank() {
+    return switch (kind) {
+      case GPU -> unified ? 1 : 0;
+      case CPU -> 2;
+      case OTHER -> 3;
+    };
+  }
+
+  DeviceInfo info(int index) {
+    DeviceInfo.Builder info =
+        DeviceInfo.builder(OpenClBackend.NAME, index, name)
+            .kind(kind)
+            .driver(driver)
+            .totalBytes(totalBytes)
+            .maxAllocationBytes(maxAllocationBytes)
+            .support(Capability.INTEROP);
+    if (!compiles) {
+      String reason = driver + " has no kernel compiler with 64-bit integers";
+      return info.lack(Capability.KERNELS, reason).lack(Capability.FLOAT64_KERNELS, reason).build();
+    }
+    info.support(Capability.KERNELS);
+    return extensions.contains("cl_khr_fp64")
+        ? info.support(Capability.FLOAT64_KERNELS).build()
+        : info.lack(Capability.FLOAT64_KERNELS, driver + " does not offer cl_khr_fp64").build();
+  }
+
+  Context newContext() {
+    // Oclgrind hangs or crashes when two threads call it at once.
+    return new Context(
+        platform, device, platformName.equals("Oclgrind") ? Turns.SERIAL : Turns.CONCURRENT);
+  }
+
+  Optional<String> visibleDevicesVariable() {
+    return VisibleDevices.variable(platformName, kind, vendor, System.getenv());
+  }
+
+  boolean compiles() {
+    return compiles;
+  }
+
+  /** Returns whether its arrays can live in memory that the host may touch at any time. */
+  boolean canShare() {
+    return canShare;
+  }
+
+  boolean hasPriorities() {
+    return version >= 20 && extensions.contains("cl_khr_priority_hints");
+  }
+
+  long totalBytes() {
+    return totalBytes;
+  }
+
+  long maxGroupSize() {
+    return maxGroupSize;
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.DataType;
+import dev.ferry.Kernel;
+import dev.ferry.Kernel.Parameter;
+import dev.ferry.Kernel.Role;
+
+/**
+ * Writes the OpenCL C around a kernel's body. The body is a function of its own, so that {@code
+ * return} ends one item, and comes last, so that no name or macro in it can disturb the rest.
+ */
+final class KernelSource {
+  private static final String TEMPLATE =
+      """
+      #pragma OPENCL FP_CONTRACT OFF
+      #ifdef cl_khr_fp64
+      #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+      #endif
+      typedef char int8_t;
+      typedef uchar uint8_t;
+      typedef short int16_t;
+      typedef ushort uint16_t;
+      typedef int int32_t;
+      typedef uint uint32_t;
+      typedef long int64_t;
+      typedef ulong uint64_t;
+      void ferry_item(long%s);
+      kernel void %s(long ferry_first, long ferry_end%s) {
+        long i = ferry_first + get_global_id(0);
+        if (i < ferry_end) ferry_item(i%s);
+      }
+      %svoid ferry_item(long i%s) { {
+      #line 1 "body"
+      %s
+
+      } }
+      """;
+
+  private KernelSource() {}
+
+  static String of(Kernel kernel) {
+    StringBuilder prototype = new StringBuilder();
+    StringBuilder entry = new StringBuilder();
+    StringBuilder call = new StringBuilder();
+    StringBuilder macros = new StringBuilder();
+    StringBuilder item = new StringBuilder();
+    int count = 0;
+    for (Parameter parameter : kernel.parameters()) {
+      String passed = "ferry_" + count++;
+      String type = typeName(parameter.type());
+      if (parameter.role() == Role.SCALAR) {
+        entry.append(", %s %s".formatted(type, passed));
+        call.append(", ").append(passed);
+      } else {
+        String pointer = parameter.role() == Role.IN ? "global const %s *" : "global %s *";
+        type = pointer.formatted(type);
+        entry.append(", global uchar *%1$s, long %1$s_offset".formatted(passed));
+        call.append(", (%1$s) (%2$s + %2$s_offset)".formatted(type, passed));
+      }
+      prototype.append(", ").append(type);
+      item.append(", %s %s".formatted(type, parameter.name()));
+      // Each driver defines macros of its own, and a parameter may be called M_PI or NAN.
+      if (!parameter.name().equals("defined")) {
+        macros.append("#undef ").append(parameter.name()).append('\n');
+      }
+    }
+    return TEMPLATE.formatted(
+        prototype, Compiler.ENTRY, entry, call, macros, item, kernel.cBody().orElseThrow());
+  }
+
+  private static String typeName(DataType<?> type) {
+    return switch (type.name()) {
+      case "INT8" -> "char";
+      case "UINT8" -> "uchar";
+      case "INT16" -> "short";
+      case "INT32" -> "int";
+      case "INT64" -> "long";
+      case "FLOAT16", "BFLOAT16" -> "ushort";
+      case "FLOAT32" -> "float";
+      case "FLOAT64" -> "double";
+      case "COMPLEX64" -> "float2";
+      case "COMPLEX128" -> "double2";
+      default -> throw new IllegalArgumentException("OpenCL kernels have no type for " + type);
+    };
+  }
+}

@@ -1,0 +1,86 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.Kernel;
+import dev.ferry.Priority;
+import dev.ferry.backend.opencl.checked.Context;
+import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.Driver;
+import dev.ferry.spi.Memory;
+import java.util.List;
+import org.jocl.CL;
+import org.jocl.cl_command_queue;
+
+/** An open OpenCL device, with a context of its own. */
+final class OpenClDriver implements Driver {
+  private static final int CL_QUEUE_PRIORITY_HIGH_KHR = 1;
+  private static final int CL_QUEUE_PRIORITY_LOW_KHR = 4;
+
+  private final Hardware hardware;
+  private final Context context;
+  private final boolean timed;
+  private final Compiler compiler;
+  private final StridedKernels strided;
+  private final Allocator allocator;
+
+  private OpenClDriver(Hardware hardware, Tuning tuning, Context context) {
+    this.hardware = hardware;
+    this.context = context;
+    timed = DeviceClock.runs(hardware, context);
+    compiler = new Compiler(context, hardware.maxGroupSize(), tuning.itemsPerLaunch());
+    strided = new StridedKernels(compiler, tuning, hardware.compiles());
+    allocator = new Allocator(context, hardware.totalBytes(), tuning);
+  }
+
+  static OpenClDriver open(Hardware hardware, Tuning tuning) {
+    Context context = hardware.newContext();
+    try {
+      return new OpenClDriver(hardware, tuning, context);
+    } catch (RuntimeException e) {
+      context.release();
+      throw e;
+    }
+  }
+
+  @Override
+  public Memory allocate(long byteSize) {
+    return allocator.device(byteSize);
+  }
+
+  @Override
+  public Memory allocatePinned(long byteSize) {
+    return allocator.pinned(byteSize);
+  }
+
+  @Override
+  public CommandQueue newQueue(String name, Priority priority) {
+    long flags = timed ? CL.CL_QUEUE_PROFILING_ENABLE : 0;
+    cl_command_queue queue =
+        priority == Priority.NORMAL || !hardware.hasPriorities()
+            ? context.createQueue(flags)
+            : context.createQueue(
+                flags,
+                priority == Priority.HIGH ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR);
+    return new OpenClQueue(new Lane(context, queue), strided, timed);
+  }
+
+  @Override
+  public CompiledKernel compile(Kernel kernel) {
+    return new UserKernel(compiler, kernel);
+  }
+
+  @Override
+  public List<Object> nativeHandles() {
+    return List.of(context.handle().getNativePointer(), context.handle());
+  }
+
+  @Override
+  public void close() {
+    try (allocator;
+        strided) {
+      // Each is closed, whatever the other throws.
+    } finally {
+      context.release();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.KernelArgument;
+import dev.ferry.spi.Marker;
+import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
+import dev.ferry.spi.TimedMarker;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
+
+/** Translates Ferry's commands into OpenCL's. */
+final class OpenClQueue implements CommandQueue {
+  /** Up to here, copying takes less time than waking one of the driver's threads to do it. */
+  private static final long DIRECT_COPY_BYTES = 64 << 10;
+
+  /** NVIDIA's driver has been reported to hang on fills of 2 GiB. */
+  private static final long MAX_FILL_BYTES = 1L << 30;
+
+  /** What a work item is taken to move, in deciding when to flush. */
+  private static final int BYTES_PER_ITEM = 16;
+
+  private final Lane lane;
+  private final Commands commands;
+  private final StridedKernels strided;
+  private final boolean timed;
+
+  OpenClQueue(Lane lane, StridedKernels strided, boolean timed) {
+    this.lane = lane;
+    this.strided = strided;
+    this.timed = timed;
+    commands = lane.commands();
+  }
+
+  @Override
+  public void copy(
+      Memory source, long sourceOffset, Memory target, long targetOffset, long byteSize) {
+    OpenClMemory from = (OpenClMemory) source;
+    OpenClMemory to = (OpenClMemory) target;
+    if (byteSize <= DIRECT_COPY_BYTES && from.isShared() && to.isShared() && lane.isIdle()) {
+      MemorySegment.copy(from.host(), sourceOffset, to.host(), targetOffset, byteSize);
+      return;
+    }
+    if (from.isPinned()) {
+      commands.write(from.host().address() + sourceOffset, to.buffer(), targetOffset, byteSize);
+    } else if (to.isPinned()) {
+      commands.read(from.buffer(), sourceOffset, to.host().address() + targetOffset, byteSize);
+    } else {
+      commands.copy(from.buffer(), sourceOffset, to.buffer(), targetOffset, byteSize);
+    }
+    lane.queued(byteSize);
+  }
+
+  @Override
+  public boolean tryCopy(Region source, Region target) {
+    Optional<RectCopy> rect = RectCopy.of(source, target);
+    if (rect.isPresent() && (rect.get().isEfficient() || !strided.isAvailable())) {
+      rect.get().queue(commands);
+    } else if (strided.isAvailable() && !isMapped(source) && !isMapped(target)) {
+      strided.copy(commands, source, target);
+    } else {
+      return false;
+    }
+    lane.queued(target.byteSize());
+    return true;
+  }
+
+  @Override
+  public boolean tryFill(Region target, byte[] pattern) {
+    byte[] word = new byte[target.alignment()];
+    for (int i = 0; i < word.length; i++) {
+      word[i] = pattern[i % pattern.length];
+    }
+    if (target.rank() == 0) {
+      long buffer = ((OpenClMemory) target.memory()).buffer();
+      for (long done = 0; done < target.runBytes(); done += MAX_FILL_BYTES) {
+        long byteSize = Math.min(MAX_FILL_BYTES, target.runBytes() - done);
+        commands.fill(buffer, target.byteOffset() + done, byteSize, word);
+      }
+    } else if (strided.isAvailable()) {
+      strided.fill(commands, target, word);
+    } else {
+      return false;
+    }
+    lane.queued(target.byteSize());
+    return true;
+  }
+
+  @Override
+  public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
+    ((UserKernel) kernel).launch(commands, workItems, arguments);
+    lane.queued(Math.min(workItems, Integer.MAX_VALUE) * BYTES_PER_ITEM);
+  }
+
+  @Override
+  public Marker record() {
+    return lane.record();
+  }
+
+  @Override
+  public Optional<TimedMarker> tryRecordTimed() {
+    return timed ? Optional.of(lane.recordTimed()) : Optional.empty();
+  }
+
+  @Override
+  public void waitFor(Marker marker) {
+    lane.waitFor((OpenClMarker) marker);
+  }
+
+  @Override
+  public void interop(Runnable action) {
+    lane.lend(action);
+  }
+
+  @Override
+  public List<Object> nativeHandles() {
+    return List.of(lane.handle().getNativePointer(), lane.handle());
+  }
+
+  @Override
+  public void close() {
+    lane.close();
+  }
+
+  private static boolean isMapped(Region region) {
+    return ((OpenClMemory) region.memory()).isMapped();
+  }
+}

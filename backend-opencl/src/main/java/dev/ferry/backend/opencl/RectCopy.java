@@ -1,0 +1,59 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.backend.opencl.checked.Rect;
+import dev.ferry.spi.Region;
+import java.util.Optional;
+
+/** A strided copy that one of OpenCL's rect calls can make. */
+record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Rect.Size size) {
+  /** Drivers move a row at a time, so a kernel is faster for shorter rows. */
+  private static final long LONG_ROW_BYTES = 512;
+
+  /** So few rows take less time than a launch, and spare the wait for the compiler. */
+  private static final long FEW_ROWS = 256;
+
+  /** Some drivers turn a call's pitches and origins into 32-bit integers. */
+  private static final long MAX_PITCH = Integer.MAX_VALUE;
+
+  static Optional<RectCopy> of(Region source, Region target) {
+    // Within one buffer, drivers refuse unequal pitches, and each has its own test for overlap.
+    if (source.rank() > 2 || source.memory() == target.memory()) {
+      return Optional.empty();
+    }
+    long slices = source.rank() == 2 ? source.extent(0) : 1;
+    Rect.Size size = new Rect.Size(source.runBytes(), source.extent(source.rank() - 1), slices);
+    Rect from = rect(source);
+    Rect to = rect(target);
+    return from.holds(size)
+            && to.holds(size)
+            && Math.max(from.slicePitch(), to.slicePitch()) <= MAX_PITCH
+        ? Optional.of(
+            new RectCopy(
+                (OpenClMemory) source.memory(), from, (OpenClMemory) target.memory(), to, size))
+        : Optional.empty();
+  }
+
+  private static Rect rect(Region region) {
+    long offset = region.byteOffset();
+    if (region.rank() == 2) {
+      return new Rect(offset, region.byteStride(1), region.byteStride(0));
+    }
+    long rowPitch = region.byteStride(0);
+    return new Rect(offset, rowPitch, (offset / rowPitch + region.extent(0)) * rowPitch);
+  }
+
+  boolean isEfficient() {
+    return size.rowBytes() >= LONG_ROW_BYTES || size.rows() * size.slices() <= FEW_ROWS;
+  }
+
+  void queue(Commands commands) {
+    if (source.isPinned()) {
+      commands.writeRect(source.host().address(), from, target.buffer(), to, size);
+    } else if (target.isPinned()) {
+      commands.readRect(source.buffer(), from, target.host().address(), to, size);
+    } else {
+      commands.copyRect(source.buffer(), from, target.buffer(), to, size);
+    }
+  }
+}

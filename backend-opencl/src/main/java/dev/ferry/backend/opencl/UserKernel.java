@@ -1,0 +1,42 @@
+package dev.ferry.backend.opencl;
+
+import dev.ferry.Kernel;
+import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.KernelArgument;
+import java.util.List;
+
+/** An application's kernel, compiled for one device. */
+final class UserKernel implements CompiledKernel {
+  private static final int GROUP_SIZE = 128;
+
+  private final DeviceKernel compiled;
+
+  UserKernel(Compiler compiler, Kernel kernel) {
+    compiled = compiler.compile(KernelSource.of(kernel), GROUP_SIZE);
+  }
+
+  void launch(Commands commands, long workItems, List<KernelArgument> arguments) {
+    compiled.launch(
+        commands,
+        workItems,
+        kernel -> {
+          int index = DeviceKernel.FIRST_ARGUMENT;
+          for (KernelArgument argument : arguments) {
+            switch (argument) {
+              case KernelArgument.Scalar scalar ->
+                  commands.setArgument(kernel, index++, scalar.bytes());
+              case KernelArgument.Array array -> {
+                commands.setArgument(kernel, index++, ((OpenClMemory) array.memory()).buffer());
+                commands.setArgument(kernel, index++, array.byteOffset());
+              }
+            }
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    compiled.close();
+  }
+}

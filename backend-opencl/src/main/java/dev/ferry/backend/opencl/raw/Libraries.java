@@ -1,0 +1,117 @@
+package dev.ferry.backend.opencl.raw;
+
+import dev.ferry.BackendUnavailableException;
+import java.io.File;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import org.jocl.CL;
+
+/** Loads the system's OpenCL library, and JOCL's native half. */
+public final class Libraries {
+  private static final String TEMP_FOLDER = "java.io.tmpdir";
+  private static final String SYSTEM = System.getProperty("os.name", "");
+
+  private Libraries() {}
+
+  /**
+   * Makes JOCL and {@link Downcalls} ready for use.
+   *
+   * @throws BackendUnavailableException if either library is missing or cannot be loaded
+   */
+  public static void load() {
+    symbol("clEnqueueFillBuffer");
+    // The property belongs to the whole JVM, and the CUDA backend borrows it under the same lock.
+    synchronized (System.getProperties()) {
+      loadJocl(System.getProperty(TEMP_FOLDER));
+    }
+  }
+
+  /** Returns the sentence that tells how to get an OpenCL driver on this system. */
+  public static String installAdvice() {
+    return isLinux()
+        ? "Install your GPU's OpenCL driver, or PoCL for the CPU: apt-get install pocl-opencl-icd"
+        : "Install your GPU's OpenCL driver";
+  }
+
+  static boolean isLinux() {
+    return SYSTEM.startsWith("Linux");
+  }
+
+  /** Returns a function of the OpenCL library, which is the one that JOCL chooses. */
+  static MemorySegment symbol(String name) {
+    String file = fileName();
+    SymbolLookup library;
+    try {
+      library = SymbolLookup.libraryLookup(file, Arena.global());
+    } catch (IllegalArgumentException e) {
+      throw new BackendUnavailableException(file + " was not found. " + installAdvice(), e);
+    } catch (IllegalCallerException e) {
+      throw new BackendUnavailableException(
+          "it has no native access. Start Java with --enable-native-access="
+              + (Libraries.class.getModule().isNamed()
+                  ? "dev.ferry.backend.opencl,jocl"
+                  : "ALL-UNNAMED"),
+          e);
+    }
+    return library
+        .find(name)
+        .orElseThrow(
+            () ->
+                new BackendUnavailableException(
+                    file + " lacks " + name + ", which is part of OpenCL 1.2. " + installAdvice()));
+  }
+
+  private static String fileName() {
+    if (SYSTEM.startsWith("Windows")) {
+      return "OpenCL.dll";
+    }
+    return SYSTEM.startsWith("Mac")
+        ? "/System/Library/Frameworks/OpenCL.framework/Versions/Current/OpenCL"
+        : "libOpenCL.so.1";
+  }
+
+  /**
+   * JOCL unpacks to a fixed name in the temp folder and loads whatever is there, even a file that
+   * another JVM is still writing. So it is shown a private folder while it initialises.
+   */
+  private static void loadJocl(String tempFolder) {
+    Path folder;
+    try {
+      folder = Files.createTempDirectory(Path.of(tempFolder), "ferry-opencl").toAbsolutePath();
+    } catch (IOException | InvalidPathException e) {
+      throw new BackendUnavailableException(
+          "JOCL cannot be unpacked into the temp folder '%s'. Set -D%s to a writable folder"
+              .formatted(tempFolder, TEMP_FOLDER),
+          e);
+    }
+    System.setProperty(TEMP_FOLDER, folder.toString());
+    try {
+      Class.forName(CL.class.getName(), true, CL.class.getClassLoader());
+    } catch (ClassNotFoundException | LinkageError e) {
+      throw new BackendUnavailableException(
+          ("JOCL's native library did not load on %s %s from the temp folder '%s'. If that folder"
+                  + " is full or forbids programs, set -D%s to another")
+              .formatted(SYSTEM, System.getProperty("os.arch"), tempFolder, TEMP_FOLDER),
+          e);
+    } finally {
+      System.setProperty(TEMP_FOLDER, tempFolder);
+      remove(folder.toFile());
+    }
+  }
+
+  /** Windows keeps a loaded library's file, so failing to remove it is no error. */
+  private static void remove(File folder) {
+    File[] libraries = folder.listFiles((_, name) -> name.contains("JOCL"));
+    if (libraries != null) {
+      for (File library : libraries) {
+        library.delete();
+      }
+    }
+    folder.delete();
+  }
+}
