@@ -23,9 +23,39 @@
       <artifactId>guava</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-runtime</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/version.txt</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+        <includes>
+          <include>**/version.txt</include>
+        </includes>
+      </resource>
+      <!-- The kit reads its rules from the specification itself, so the two cannot drift. -->
+      <resource>
+        <directory>../docs</directory>
+        <targetPath>dev/ferry/tck/runner</targetPath>
+        <includes>
+          <include>specification.md</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

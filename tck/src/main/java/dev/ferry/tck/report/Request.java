@@ -1,0 +1,89 @@
+package dev.ferry.tck.report;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * What to run.
+ *
+ * @param selector the device, as for {@code Ferry.open}
+ * @param seed the seed of all random data and programs
+ * @param rules rules, groups or tests, in any spelling; none means all
+ * @param size how much work to do
+ * @param timeLimit when a test counts as hung; a thorough run allows ten times as long
+ */
+public record Request(
+    String selector, long seed, List<String> rules, Size size, Duration timeLimit) {
+  /** Refuses a time limit that nothing could meet. */
+  public Request {
+    rules = List.copyOf(rules);
+    if (!timeLimit.isPositive()) {
+      throw new IllegalArgumentException(
+          "The time limit must be above 0 seconds, not " + timeLimit.toSeconds() + ".");
+    }
+  }
+
+  /** Returns the request that the {@code ferry.tck.*} system properties describe. */
+  public static Request of(String selector) {
+    boolean thorough = flag("thorough");
+    boolean reduced = flag("reduced");
+    if (thorough && reduced) {
+      throw new IllegalArgumentException(
+          "Set one of ferry.tck.thorough and ferry.tck.reduced, not both.");
+    }
+    return new Request(
+        selector,
+        number("seed", 1),
+        Splitter.on(',').trimResults().omitEmptyStrings().splitToList(property("rule")),
+        thorough ? Size.THOROUGH : reduced ? Size.REDUCED : Size.DEFAULT,
+        Duration.ofSeconds(number("timeLimit", 120)));
+  }
+
+  /** Returns this request with another seed. */
+  public Request withSeed(long seed) {
+    return new Request(selector, seed, rules, size, timeLimit);
+  }
+
+  /** Returns this request with other rules. */
+  public Request withRules(List<String> rules) {
+    return new Request(selector, seed, rules, size, timeLimit);
+  }
+
+  /** Returns this request with another size. */
+  public Request withSize(Size size) {
+    return new Request(selector, seed, rules, size, timeLimit);
+  }
+
+  /** Returns this request with another time limit. */
+  public Request withTimeLimit(Duration timeLimit) {
+    return new Request(selector, seed, rules, size, timeLimit);
+  }
+
+  private static String property(String name) {
+    return System.getProperty("ferry.tck." + name, "").strip();
+  }
+
+  private static boolean flag(String name) {
+    return switch (property(name).toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on", "1" -> true;
+      case "false", "no", "off", "0", "" -> false;
+      default -> throw malformed(name, "true or false");
+    };
+  }
+
+  private static long number(String name, long unset) {
+    Long value = property(name).isEmpty() ? Long.valueOf(unset) : Longs.tryParse(property(name));
+    if (value == null) {
+      throw malformed(name, "a whole number");
+    }
+    return value;
+  }
+
+  private static IllegalArgumentException malformed(String name, String wanted) {
+    return new IllegalArgumentException(
+        "ferry.tck.%s is '%s'. Set it to %s.".formatted(name, property(name), wanted));
+  }
+}

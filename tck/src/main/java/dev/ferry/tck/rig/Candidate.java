@@ -1,0 +1,176 @@
+package dev.ferry.tck.rig;
+
+import dev.ferry.BackendUnavailableException;
+import dev.ferry.Device;
+import dev.ferry.DeviceInfo;
+import dev.ferry.DeviceOptions;
+import dev.ferry.Ferry;
+import dev.ferry.Kernel;
+import dev.ferry.Priority;
+import dev.ferry.spi.Backend;
+import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.Driver;
+import dev.ferry.spi.Memory;
+import dev.ferry.tck.probe.Probe;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The device under test. Tests open their own devices but share one real driver, and its compiled
+ * kernels, because a context or a compilation can cost a second.
+ */
+public final class Candidate implements AutoCloseable {
+  private final Backend backend;
+  private final List<DeviceInfo> devices;
+  private final DeviceInfo info;
+  private final Map<Kernel, CompiledKernel> kernels = new ConcurrentHashMap<>();
+  private @Nullable Driver shared;
+
+  private Candidate(Backend backend, List<DeviceInfo> devices, DeviceInfo info) {
+    this.backend = backend;
+    this.devices = devices;
+    this.info = info;
+  }
+
+  /** Returns the device that {@code selector} names, or throws as {@link Ferry#select} does. */
+  public static Candidate find(String selector) {
+    DeviceInfo info = Ferry.select(selector);
+    Iterator<Backend> backends = ServiceLoader.load(Backend.class).iterator();
+    // Ferry found it, so it comes before the iterator ends, whatever broken providers come first.
+    while (true) {
+      try {
+        Backend backend = backends.next();
+        if (isNamed(backend, info.backend())) {
+          return new Candidate(backend, backend.devices(), info);
+        }
+      } catch (ServiceConfigurationError | LinkageError brokenProvider) {
+        continue;
+      } catch (java.util.NoSuchElementException e) {
+        throw new BackendUnavailableException(
+            "The device of '%s' says that its backend is '%s'. Give DeviceInfo.builder the backend's name()."
+                .formatted(selector, info.backend()),
+            e);
+      }
+    }
+  }
+
+  private static boolean isNamed(Backend backend, String name) {
+    try {
+      return name.equals(backend.name());
+    } catch (RuntimeException brokenProvider) {
+      return false;
+    }
+  }
+
+  /** Returns the same device with no driver open. */
+  public Candidate afresh() {
+    return new Candidate(backend, devices, info);
+  }
+
+  /** Returns what the device says of itself. */
+  public DeviceInfo info() {
+    return info;
+  }
+
+  Backend backend() {
+    return backend;
+  }
+
+  /** Returns a driver whose closing does nothing. */
+  synchronized Driver sharedDriver() {
+    if (shared == null) {
+      shared = newDriver();
+    }
+    return new Borrowed(shared);
+  }
+
+  Driver newDriver() {
+    return backend.open(info.index(), Rig.options());
+  }
+
+  Device open(Driver driver, DeviceOptions options) {
+    return Ferry.open(
+        new Backend() {
+          @Override
+          public String name() {
+            return info.backend();
+          }
+
+          @Override
+          public List<DeviceInfo> devices() {
+            return devices;
+          }
+
+          @Override
+          public Driver open(int index, DeviceOptions ignored) {
+            return driver;
+          }
+        },
+        info.index(),
+        options);
+  }
+
+  @Override
+  public synchronized void close() {
+    Driver driver = shared;
+    shared = null;
+    kernels.values().forEach(CompiledKernel::close);
+    kernels.clear();
+    if (driver != null) {
+      driver.close();
+    }
+  }
+
+  private final class Borrowed implements Driver {
+    private final Driver real;
+
+    Borrowed(Driver real) {
+      this.real = real;
+    }
+
+    @Override
+    public Memory allocate(long byteSize) {
+      return real.allocate(byteSize);
+    }
+
+    @Override
+    public Memory allocatePinned(long byteSize) {
+      return real.allocatePinned(byteSize);
+    }
+
+    @Override
+    public CommandQueue newQueue(String name, Priority priority) {
+      return real.newQueue(name, priority);
+    }
+
+    @Override
+    public OptionalLong freeBytes() {
+      return real.freeBytes();
+    }
+
+    @Override
+    public boolean runsOnHost() {
+      return real.runsOnHost();
+    }
+
+    @Override
+    public CompiledKernel compile(Kernel kernel) {
+      return new Probe.Lent(kernels.computeIfAbsent(kernel, real::compile));
+    }
+
+    @Override
+    public List<Object> nativeHandles() {
+      return real.nativeHandles();
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,5 @@
+/** What tests work with: a device, and arrays that are shadowed by a plain Java model. */
+@NullMarked
+package dev.ferry.tck.rig;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,33 @@
+package dev.ferry.tck.rules;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/** Every test of the kit. */
+public final class Checks {
+  static final List<Class<?>> SUITES =
+      List.of(
+          ArrayRules.class, ViewRules.class, CopyRules.class, NumpyRules.class, FillRules.class);
+
+  private Checks() {}
+
+  /** Returns the tests, in an order that does not depend on the JVM. */
+  public static List<Check> all() {
+    return SUITES.stream().flatMap(suite -> of(suite).stream()).toList();
+  }
+
+  /** Every instance method of a suite is a test, so one that forgets its rule is noticed. */
+  static List<Check> of(Class<?> suite) {
+    return Arrays.stream(suite.getDeclaredMethods())
+        .filter(method -> !method.isSynthetic())
+        .filter(
+            method ->
+                method.isAnnotationPresent(Rule.class) || !Modifier.isStatic(method.getModifiers()))
+        .sorted(Comparator.comparing(Method::getName))
+        .flatMap(method -> Check.of(method).stream())
+        .toList();
+  }
+}

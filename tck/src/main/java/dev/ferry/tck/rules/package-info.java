@@ -1,0 +1,5 @@
+/** The tests. Each is an instance method that takes a rig and names its rule. */
+@NullMarked
+package dev.ferry.tck.rules;
+
+import org.jspecify.annotations.NullMarked;

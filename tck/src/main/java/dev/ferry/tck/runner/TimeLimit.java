@@ -1,0 +1,36 @@
+package dev.ferry.tck.runner;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+
+/** Runs work that may never return. */
+final class TimeLimit {
+  private TimeLimit() {}
+
+  /** The work did not end. Its stack trace is where the work's thread stands. */
+  static final class Hang extends Exception {
+    private static final long serialVersionUID = 1;
+
+    private Hang(Duration limit, Thread thread) {
+      super("It hung: there was no end after " + limit.toSeconds() + " s.");
+      setStackTrace(thread.getStackTrace());
+    }
+  }
+
+  /** Returns what {@code work} returns on a new thread, which is abandoned at {@code limit}. */
+  static <R> R call(String name, Duration limit, Callable<R> work) throws ExecutionException, Hang {
+    FutureTask<R> task = new FutureTask<>(work);
+    Thread thread = Thread.ofPlatform().name("ferry-tck " + name).daemon().start(task);
+    try {
+      return Uninterruptibles.getUninterruptibly(task, limit);
+    } catch (TimeoutException e) {
+      Hang hang = new Hang(limit, thread);
+      thread.interrupt();
+      throw hang;
+    }
+  }
+}
