@@ -8,7 +8,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Function;
 import org.jocl.CL;
-import org.jocl.Pointer;
 import org.jocl.cl_mem;
 
 /**
@@ -60,13 +59,12 @@ final class Allocator implements AutoCloseable {
           cl_mem buffer =
               context.createBuffer(CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR, byteSize);
           undo.push(() -> context.release(buffer));
-          long address;
+          MemorySegment host;
           synchronized (service) {
-            address = service.commands().map(buffer.getNativePointer(), byteSize);
+            host = service.commands().map(buffer.getNativePointer(), byteSize);
           }
-          undo.push(() -> unmap(buffer, address));
-          return new OpenClMemory(
-              Place.MAPPED, buffer, segment(address, byteSize), () -> unwind(undo));
+          undo.push(() -> unmap(buffer, host.address()));
+          return new OpenClMemory(Place.MAPPED, buffer, host, () -> unwind(undo));
         });
   }
 
@@ -75,12 +73,12 @@ final class Allocator implements AutoCloseable {
     return acquire(
         undo -> {
           count(byteSize, undo);
-          Pointer storage = context.allocateShared(byteSize);
+          MemorySegment storage = context.allocateShared(byteSize);
           undo.push(() -> context.release(storage));
-          cl_mem buffer = context.createBuffer(storage, byteSize);
+          cl_mem buffer = context.createBuffer(storage);
           undo.push(() -> context.release(buffer));
-          MemorySegment host = segment(storage.getNativePointer(), byteSize);
-          return new OpenClMemory(place, buffer, host, () -> unwind(undo));
+
+          return new OpenClMemory(place, buffer, storage, () -> unwind(undo));
         });
   }
 
@@ -127,10 +125,6 @@ final class Allocator implements AutoCloseable {
         unwind(undo);
       }
     }
-  }
-
-  private static MemorySegment segment(long address, long byteSize) {
-    return MemorySegment.ofAddress(address).reinterpret(byteSize);
   }
 
   @Override

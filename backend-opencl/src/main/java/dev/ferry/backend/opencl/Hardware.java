@@ -23,6 +23,9 @@ import org.jocl.cl_platform_id;
 final class Hardware {
   private static final Pattern VERSION = Pattern.compile("OpenCL (\\d+)\\.(\\d+)");
 
+  /** Mesa offers 2 GiB, but cannot map a size that does not fit an {@code int}. */
+  private static final long RUSTICL_MAX_BYTES = (1L << 31) - 4096;
+
   private final cl_platform_id platform;
   private final cl_device_id device;
   private final String platformName;
@@ -66,7 +69,10 @@ final class Hardware {
             && (int64(device, CL.CL_DEVICE_SVM_CAPABILITIES) & CL.CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
                 != 0;
     totalBytes = int64(device, CL.CL_DEVICE_GLOBAL_MEM_SIZE);
-    maxAllocationBytes = int64(device, CL.CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    maxAllocationBytes =
+        Math.min(
+            int64(device, CL.CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+            platformName.equals("rusticl") ? RUSTICL_MAX_BYTES : Long.MAX_VALUE);
     int dimensions = int32(device, CL.CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
     maxGroupSize = int64s(device, CL.CL_DEVICE_MAX_WORK_ITEM_SIZES, dimensions)[0];
   }

@@ -4,6 +4,7 @@ import dev.ferry.DataType;
 import dev.ferry.Kernel;
 import dev.ferry.Kernel.Parameter;
 import dev.ferry.Kernel.Role;
+import java.util.regex.Pattern;
 
 /**
  * Writes the OpenCL C around a kernel's body. The body is a function of its own, so that {@code
@@ -36,6 +37,8 @@ final class KernelSource {
       } }
       """;
 
+  private static final Pattern SOURCE_LINE = Pattern.compile("(?m)^input\\.cl:(\\d{1,9}):");
+
   private KernelSource() {}
 
   static String of(Kernel kernel) {
@@ -66,6 +69,18 @@ final class KernelSource {
     }
     return TEMPLATE.formatted(
         prototype, Compiler.ENTRY, entry, call, macros, item, kernel.cBody().orElseThrow());
+  }
+
+  /** Does for the log of {@code source} what {@code #line} should have: Oclgrind ignores it. */
+  static String inBodyLines(String log, String source) {
+    long before = source.lines().takeWhile(line -> !line.startsWith("#line")).count() + 1;
+    return SOURCE_LINE
+        .matcher(log)
+        .replaceAll(
+            place -> {
+              long line = Long.parseLong(place.group(1)) - before;
+              return line > 0 ? "body:" + line + ":" : place.group();
+            });
   }
 
   private static String typeName(DataType<?> type) {

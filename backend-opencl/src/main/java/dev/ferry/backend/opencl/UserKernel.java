@@ -13,7 +13,13 @@ final class UserKernel implements CompiledKernel {
   private final DeviceKernel compiled;
 
   UserKernel(Compiler compiler, Kernel kernel) {
-    compiled = compiler.compile(KernelSource.of(kernel), GROUP_SIZE);
+    String source = KernelSource.of(kernel);
+    try {
+      compiled = compiler.compile(source, GROUP_SIZE);
+    } catch (IllegalArgumentException log) {
+      throw new IllegalArgumentException(
+          KernelSource.inBodyLines(String.valueOf(log.getMessage()), source));
+    }
   }
 
   void launch(Commands commands, long workItems, List<KernelArgument> arguments) {

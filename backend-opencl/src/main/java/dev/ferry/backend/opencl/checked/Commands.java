@@ -259,18 +259,18 @@ public final class Commands {
   }
 
   /**
-   * Maps a whole buffer, waits, and returns its address.
+   * Maps a whole buffer, waits, and returns its bytes.
    *
    * @throws DeviceOutOfMemoryException if there is no room
    */
-  public long map(long buffer, long byteSize) {
+  public MemorySegment map(long buffer, long byteSize) {
     long flags = CL.CL_MAP_READ | CL.CL_MAP_WRITE;
     try (var _ = turns.take()) {
       long host =
           Downcalls.clEnqueueMapBuffer(
               queue, buffer, BLOCKING, flags, 0, byteSize, 0, 0, 0, values.address());
       Status.checkRoom("clEnqueueMapBuffer", values.get(JAVA_INT, 0));
-      return host;
+      return MemorySegment.ofAddress(host).reinterpret(byteSize);
     }
   }
 

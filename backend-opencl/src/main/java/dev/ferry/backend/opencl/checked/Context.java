@@ -1,11 +1,12 @@
 package dev.ferry.backend.opencl.checked;
 
 import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.backend.opencl.raw.SharedMemoryDowncalls;
 import dev.ferry.backend.opencl.raw.SignalHandlers;
+import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jocl.CL;
-import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
@@ -73,25 +74,26 @@ public final class Context {
   }
 
   /** Makes a buffer whose storage is the result of {@link #allocateShared}. */
-  public cl_mem createBuffer(Pointer shared, long byteSize) {
+  public cl_mem createBuffer(MemorySegment shared) {
     long flags = CL.CL_MEM_READ_WRITE | CL.CL_MEM_USE_HOST_PTR;
+    // JOCL takes an address only from a ByteBuffer, which need not be as long as the storage.
+    Pointer address = Pointer.to(shared.asSlice(0, 1).asByteBuffer());
     return create(
-        "clCreateBuffer", status -> CL.clCreateBuffer(context, flags, byteSize, shared, status));
+        "clCreateBuffer",
+        status -> CL.clCreateBuffer(context, flags, shared.byteSize(), address, status));
   }
 
   /** Allocates fine-grained shared virtual memory. */
-  public Pointer allocateShared(long byteSize) {
+  public MemorySegment allocateShared(long byteSize) {
     long flags = CL.CL_MEM_READ_WRITE | CL.CL_MEM_SVM_FINE_GRAIN_BUFFER;
-    Pointer shared;
     try (var _ = turns.take()) {
-      shared = CL.clSVMAlloc(context, flags, byteSize, 0);
-    } catch (CLException _) {
-      shared = null;
+      long address =
+          SharedMemoryDowncalls.clSVMAlloc(context.getNativePointer(), flags, byteSize, 0);
+      if (address == 0) {
+        throw new DeviceOutOfMemoryException("clSVMAlloc refused " + byteSize + " bytes");
+      }
+      return MemorySegment.ofAddress(address).reinterpret(byteSize);
     }
-    if (shared == null || shared.getNativePointer() == 0) {
-      throw new DeviceOutOfMemoryException("clSVMAlloc refused " + byteSize + " bytes");
-    }
-    return shared;
   }
 
   /**
@@ -147,9 +149,9 @@ public final class Context {
     call("clReleaseMemObject", () -> CL.clReleaseMemObject(buffer));
   }
 
-  public void release(Pointer shared) {
+  public void release(MemorySegment shared) {
     try (var _ = turns.take()) {
-      CL.clSVMFree(context, shared);
+      SharedMemoryDowncalls.clSVMFree(context.getNativePointer(), shared.address());
     }
   }
 

@@ -339,20 +339,24 @@ public final class Downcalls {
     }
   }
 
-  /** {@code signature} is the result, a colon and the parameters: i for 32 bits, l for 64. */
-  private static MethodHandle link(String name, String signature) {
+  /** {@code signature} is result:parameters, with i for 32 bits, l for 64 and v for void. */
+  static MethodHandle link(String name, String signature) {
     MemoryLayout[] parameters =
         signature.chars().skip(2).mapToObj(Downcalls::layout).toArray(MemoryLayout[]::new);
+    char result = signature.charAt(0);
     return Linker.nativeLinker()
         .downcallHandle(
-            Libraries.symbol(name), FunctionDescriptor.of(layout(signature.charAt(0)), parameters));
+            Libraries.symbol(name),
+            result == 'v'
+                ? FunctionDescriptor.ofVoid(parameters)
+                : FunctionDescriptor.of(layout(result), parameters));
   }
 
   private static MemoryLayout layout(int letter) {
     return letter == 'i' ? JAVA_INT : JAVA_LONG;
   }
 
-  private static Error unchecked(Throwable thrown) {
+  static Error unchecked(Throwable thrown) {
     return thrown instanceof Error error ? error : new AssertionError(thrown);
   }
 }

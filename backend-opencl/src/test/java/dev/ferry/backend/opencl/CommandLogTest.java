@@ -1,0 +1,78 @@
+package dev.ferry.backend.opencl;
+
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferry.DeviceException;
+import dev.ferry.backend.opencl.checked.Context;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jocl.CL;
+import org.jocl.cl_event;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The log, with user events in place of commands so that each outcome can be chosen. */
+class CommandLogTest {
+  private final Context context = Installed.hardware().newContext();
+  private final CommandLog log = new CommandLog(context.turns());
+
+  @AfterEach
+  void close() {
+    log.close();
+    context.release();
+  }
+
+  @Test
+  void aLaterSuccessDoesNotHideAFailure() {
+    end(add(log), CL.CL_COMPLETE);
+    OpenClMarker before = new OpenClMarker(log);
+    end(add(log), CL.CL_OUT_OF_RESOURCES);
+    end(add(log), CL.CL_COMPLETE);
+    OpenClMarker after = new OpenClMarker(log);
+
+    String message = assertThrows(DeviceException.class, after::await).getMessage();
+    assertTrue(message.endsWith("failed with CL_OUT_OF_RESOURCES (-5)"), message);
+    assertThrows(DeviceException.class, after::isDone);
+    assertTrue(before.isDone());
+  }
+
+  @Test
+  void aSuccessThatWaitedForAFailureIsNone() {
+    CommandLog other = new CommandLog(context.turns());
+    end(add(other), CL.CL_OUT_OF_RESOURCES);
+    log.dependOn(new OpenClMarker(other));
+    end(add(log), CL.CL_COMPLETE);
+    OpenClMarker marker = new OpenClMarker(log);
+
+    assertThrows(DeviceException.class, marker::isDone);
+    other.close();
+    assertThrows(DeviceException.class, marker::await);
+  }
+
+  @Test
+  void keepsItsOrderWhileItWrapsAndGrows() {
+    for (int i = 0; i < 50; i++) {
+      end(add(log), CL.CL_COMPLETE);
+    }
+    assertTrue(log.isDone(50));
+    List<cl_event> events = Stream.generate(() -> add(log)).limit(300).toList();
+    for (int i = 0; i < events.size(); i++) {
+      boolean early = log.isDone(51 + i);
+      end(events.get(i), CL.CL_COMPLETE);
+      assertFalse(early);
+      assertTrue(log.isDone(51 + i));
+    }
+  }
+
+  private cl_event add(CommandLog target) {
+    cl_event event = CL.clCreateUserEvent(context.handle(), null);
+    target.add(event.getNativePointer());
+    return event;
+  }
+
+  private static void end(cl_event event, int status) {
+    CL.clSetUserEventStatus(event, status);
+  }
+}
