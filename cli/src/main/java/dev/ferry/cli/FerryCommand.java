@@ -1,9 +1,11 @@
 package dev.ferry.cli;
 
 import dev.ferry.Ferry;
+import dev.ferry.cli.certify.CertifyCommand;
+import dev.ferry.cli.devices.DevicesCommand;
 import dev.ferry.cli.selftest.SelftestCommand;
-import java.util.logging.Handler;
-import java.util.logging.Logger;
+import dev.ferry.cli.shell.LogLine;
+import dev.ferry.cli.tck.TckCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -22,15 +24,20 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     versionProvider = FerryCommand.Version.class,
     scope = ScopeType.INHERIT,
-    subcommands = {DevicesCommand.class, SelftestCommand.class, HelpCommand.class})
+    subcommands = {
+      DevicesCommand.class,
+      SelftestCommand.class,
+      DemoCommand.class,
+      TckCommand.class,
+      CertifyCommand.class,
+      HelpCommand.class
+    })
 public final class FerryCommand {
   private FerryCommand() {}
 
   /** Runs one subcommand and exits, even if a hung driver has left threads behind. */
   public static void main(String[] arguments) {
-    for (Handler handler : Logger.getLogger("").getHandlers()) {
-      handler.setFormatter(new LogLine());
-    }
+    LogLine.install();
     System.exit(commandLine().execute(arguments.length == 0 ? new String[] {"help"} : arguments));
   }
 

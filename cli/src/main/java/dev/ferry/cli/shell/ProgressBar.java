@@ -6,6 +6,9 @@ import picocli.CommandLine.Spec;
 
 /** One line of stderr that is drawn again as work advances, and the option that turns it on. */
 public final class ProgressBar {
+  /** The property with which the launcher says that stderr is a terminal. */
+  static final String TERMINAL = "dev.ferry.cli.terminal";
+
   private static final int CELLS = 30;
   private static final long NANOS_BETWEEN_DRAWINGS = 100_000_000;
 
@@ -16,7 +19,7 @@ public final class ProgressBar {
       names = "--progress",
       negatable = true,
       fallbackValue = "true",
-      defaultValue = "${sys:dev.ferry.cli.terminal:-false}",
+      defaultValue = "${sys:" + TERMINAL + ":-false}",
       description = "Show a progress bar on stderr. The default on a terminal.")
   private boolean wanted;
 

@@ -48,6 +48,21 @@ public final class Text {
     return GSON.toJson(value);
   }
 
+  /** Returns {@code word} as a shell must be given it. */
+  public static String quoted(String word) {
+    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  /** Returns the operating system, the processor and the Java that this runs on. */
+  public static String platform() {
+    return format(
+        "%s %s, %d processors, Java %s",
+        System.getProperty("os.name"),
+        System.getProperty("os.arch"),
+        Runtime.getRuntime().availableProcessors(),
+        Runtime.version());
+  }
+
   /** Returns the file and the cause, which the JDK leaves to the type of some exceptions. */
   public static String describe(IOException problem) {
     return problem.getMessage()

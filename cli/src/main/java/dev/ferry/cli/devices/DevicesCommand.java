@@ -1,4 +1,4 @@
-package dev.ferry.cli;
+package dev.ferry.cli.devices;
 
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Device;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Spec;
 
 /** {@code ferry devices}. */
 @Command(name = "devices", description = "List each backend's devices, or why it has none.")
-final class DevicesCommand implements Runnable {
+public final class DevicesCommand implements Runnable {
   @Spec private CommandSpec command;
   @Mixin private BackendOption backend;
 

@@ -1,4 +1,4 @@
-package dev.ferry.cli;
+package dev.ferry.cli.devices;
 
 import dev.ferry.BackendInfo;
 import dev.ferry.BackendUnavailableException;
@@ -17,14 +17,15 @@ import org.jspecify.annotations.Nullable;
  * @param auto the device that {@code auto} picks
  * @param selected the device that this process's settings pick, unless they pick none
  */
-record Inventory(
+public record Inventory(
     int formatVersion,
     String ferryVersion,
     List<Backend> backends,
     @Nullable String auto,
     @Nullable Selected selected) {
 
-  record Backend(
+  /** A backend with its devices, or the reason that it has none. */
+  public record Backend(
       String name,
       boolean available,
       @Nullable String unavailableReason,
@@ -39,7 +40,9 @@ record Inventory(
     }
   }
 
-  record Selected(String device, int localRank, int subscription, @Nullable String visibleDevices) {
+  /** A device, and this process's place on it. */
+  public record Selected(
+      String device, int localRank, int subscription, @Nullable String visibleDevices) {
     static Selected of(Device device) {
       Placement placement = device.placement();
       return new Selected(
@@ -63,7 +66,8 @@ record Inventory(
     }
   }
 
-  String text() {
+  /** Returns the list for people to read. */
+  public String text() {
     StringBuilder text = new StringBuilder();
     for (Backend backend : backends) {
       String reason = backend.unavailableReason();

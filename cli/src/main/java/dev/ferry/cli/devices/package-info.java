@@ -1,0 +1,5 @@
+/** {@code ferry devices}. */
+@NullMarked
+package dev.ferry.cli.devices;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,48 @@
+package dev.ferry.cli.tck;
+
+import com.google.gson.Gson;
+import dev.ferry.cli.report.TestResult;
+import dev.ferry.cli.shell.DeviceFacts;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** What a {@link Worker} tells its {@link Supervisor}, as one line of its stdout. */
+sealed interface Message {
+  /** Drivers and a dying JVM write to stdout too, not always in whole lines. */
+  String MARK = "\u001eferry ";
+
+  /** The backend has this device. */
+  record Found(DeviceFacts device) implements Message {}
+
+  /** The backend has no device. */
+  record Absent(String reason) implements Message {}
+
+  /** The selector or a setting is malformed. */
+  record Refused(String reason) implements Message {}
+
+  /** The remaining rules cannot be run. */
+  record GaveUp(String reason) implements Message {}
+
+  /** A test has ended. */
+  record Tested(TestResult result) implements Message {}
+
+  /** The seeded programs gave this digest. */
+  record Digest(String digest) implements Message {}
+
+  /** Every test of the next rule has ended. */
+  record RuleDone() implements Message {}
+
+  default String encode() {
+    return MARK + getClass().getSimpleName() + new Gson().toJson(this);
+  }
+
+  static Optional<Message> decode(String line) {
+    return Arrays.stream(Message.class.getPermittedSubclasses())
+        .filter(type -> line.contains(MARK + type.getSimpleName() + "{"))
+        .findFirst()
+        .map(
+            type ->
+                new Gson().fromJson(line.substring(line.indexOf('{', line.indexOf(MARK))), type))
+        .map(Message.class::cast);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.ferry.cli.tck;
+
+import com.google.common.collect.Comparators;
+import dev.ferry.cli.report.BackendRun;
+import dev.ferry.cli.report.TestResult;
+import dev.ferry.cli.report.Verdict;
+import dev.ferry.cli.shell.ChildJvm;
+import dev.ferry.cli.shell.Deadline;
+import dev.ferry.cli.shell.Text;
+import dev.ferry.tck.report.Request;
+import dev.ferry.tck.report.Rule;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+
+/** Runs the kit on one backend. A worker that dies fails its rule, and another does the rest. */
+public final class Supervisor {
+  private static final int MAX_LOST_WORKERS = 5;
+  private static final Duration START_UP = Duration.ofSeconds(60);
+
+  private final ChildJvm.Setup setup;
+  private final Consumer<TestResult> progress;
+  private final Consumer<String> strayOutput;
+
+  /** How a worker ended badly, and whether it had got as far as the tests. */
+  private record Loss(String how, boolean foundDevice) {}
+
+  /** {@code strayOutput} gets the lines that a driver or a crashing JVM prints on stdout. */
+  public Supervisor(
+      ChildJvm.Setup setup, Consumer<TestResult> progress, Consumer<String> strayOutput) {
+    this.setup = setup;
+    this.progress = progress;
+    this.strayOutput = strayOutput;
+  }
+
+  /** Runs {@code rules}. Those that {@code deadline} leaves no time for are reported as not run. */
+  public BackendRun run(Request request, List<Rule> rules, Deadline deadline)
+      throws IOException, InterruptedException {
+    Tally tally = new Tally(request.selector(), rules);
+    for (int lost = 0; !tally.pending().isEmpty(); lost++) {
+      if (lost == MAX_LOST_WORKERS) {
+        tally.stop(Verdict.FAILED, "The run was given up after " + lost + " JVMs were lost.");
+        break;
+      }
+      try {
+        follow(request, tally, deadline).ifPresent(loss -> charge(loss, request, tally));
+      } catch (TimeoutException _) {
+        long seconds = deadline.limit().toSeconds();
+        tally.stop(Verdict.INCOMPLETE, "The time for the whole run, " + seconds + " s, ran out.");
+      }
+    }
+    return tally.finish();
+  }
+
+  /** Follows one worker to its end, and throws only if {@code deadline} passes. */
+  private Optional<Loss> follow(Request request, Tally tally, Deadline deadline)
+      throws IOException, InterruptedException, TimeoutException {
+    // The kit reports a hung test itself, so longer silence means that the whole JVM is stuck.
+    Duration patience = Worker.limitOfOneTest(request).multipliedBy(2).plusSeconds(5);
+    Deadline silence = Deadline.after(patience.plus(START_UP));
+    boolean foundDevice = false;
+    try (ChildJvm worker = ChildJvm.start(setup, Worker.arguments(request, tally.pending()))) {
+      while (worker.nextLine(sooner(silence, deadline)).orElse(null) instanceof String line) {
+        if (Message.decode(line).orElse(null) instanceof Message message) {
+          silence = Deadline.after(patience);
+          foundDevice |= message instanceof Message.Found;
+          deliver(message, request, tally);
+        } else {
+          strayOutput.accept(line);
+        }
+      }
+      int exitCode = worker.exitCode(sooner(silence, deadline));
+      return exitCode == 0 && tally.pending().isEmpty()
+          ? Optional.empty()
+          : Optional.of(new Loss("ended with " + ChildJvm.describe(exitCode), foundDevice));
+    } catch (TimeoutException e) {
+      if (!deadline.remaining().isPositive()) {
+        throw e;
+      }
+      String how = "hung for " + silence.limit().toSeconds() + " s and was killed";
+      return Optional.of(new Loss(how, foundDevice));
+    }
+  }
+
+  private void deliver(Message message, Request request, Tally tally) {
+    if (message instanceof Message.Tested(TestResult result)) {
+      TestResult amended = new Repeat(request, setup.classPath()).amend(result);
+      tally.accept(new Message.Tested(amended));
+      progress.accept(amended);
+    } else {
+      tally.accept(message);
+    }
+  }
+
+  private void charge(Loss loss, Request request, Tally tally) {
+    if (!loss.foundDevice()) {
+      tally.stop(Verdict.FAILED, "The JVM " + loss.how() + " while it looked for the device.");
+    } else if (tally.pending().isEmpty()) {
+      tally.stop(Verdict.FAILED, "The JVM " + loss.how() + " after the last test.");
+    } else {
+      Rule rule = tally.pending().getFirst();
+      tally.failRunningRule(
+          Text.format(
+              "The JVM %s during a test of %s, whose later tests were not run.\n%s: %s\n"
+                  + "Repeat with: %s",
+              loss.how(),
+              rule.id(),
+              rule.id(),
+              rule.text(),
+              new Repeat(request, setup.classPath()).command(rule)));
+    }
+  }
+
+  private static Duration sooner(Deadline one, Deadline other) {
+    return Comparators.min(one.remaining(), other.remaining());
+  }
+}
