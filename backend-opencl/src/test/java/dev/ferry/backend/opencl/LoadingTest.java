@@ -5,8 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.ferry.BackendInfo;
-import dev.ferry.Ferry;
+import dev.ferry.backend.opencl.probe.Probe;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,28 +24,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What a fresh JVM finds, prints and leaves behind. */
 class LoadingTest {
-  /** Prints each different answer that two looks at the backend give. */
-  static final class Probe {
-    private Probe() {}
-
-    public static void main(String[] arguments) {
-      String folder = System.getProperty("java.io.tmpdir");
-      Stream.generate(Ferry::backends)
-          .limit(2)
-          .flatMap(List::stream)
-          .map(Probe::answer)
-          .distinct()
-          .forEach(System.out::println);
-      if (!folder.equals(System.getProperty("java.io.tmpdir"))) {
-        throw new AssertionError("The temp folder has changed");
-      }
-    }
-
-    private static String answer(BackendInfo backend) {
-      return backend.name() + ": " + backend.unavailableReason().orElse("usable");
-    }
-  }
-
   private @TempDir Path temp;
 
   @BeforeEach
