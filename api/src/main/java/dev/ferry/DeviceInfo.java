@@ -48,9 +48,14 @@ public final class DeviceInfo {
     return backend;
   }
 
-  /** Returns the device's position in its backend's list, as in the selector {@code cuda:1}. */
+  /** Returns the device's position in its backend's list. */
   public int index() {
     return index;
+  }
+
+  /** Returns the selector that names this device, such as {@code cuda:1}. */
+  public String selector() {
+    return backend + ":" + index;
   }
 
   /** Returns the name that the driver gives the device. */
@@ -90,7 +95,7 @@ public final class DeviceInfo {
 
   @Override
   public String toString() {
-    return backend + ":" + index + " (" + name + ")";
+    return selector() + " (" + name + ")";
   }
 
   /** Collects a description. Only {@link #totalBytes} is required. */
