@@ -9,4 +9,7 @@ module dev.ferry.runtime {
   requires com.google.gson;
   requires dev.ferry;
   requires jdk.jfr;
+
+  provides dev.ferry.internal.Engine with
+      dev.ferry.runtime.RuntimeEngine;
 }

@@ -1,5 +1,7 @@
 package dev.ferry.runtime.plan;
 
+import java.util.function.Consumer;
+
 /**
  * A plan cut into pieces that each fit a buffer, by rising target offset. A run is cut only at
  * multiples of the buffer's size, so that a fill's pattern stays in phase.
@@ -55,6 +57,18 @@ public final class Chunks {
       inner += (plan.extent(axis) - 1) * plan.targetStride(axis);
     }
     return new Chunks(plan, 0, Long.MAX_VALUE);
+  }
+
+  /**
+   * Visits pieces of at most {@code maxBytes}, starting from the end that the copy moves towards.
+   * If it is a shift, no piece then overwrites the source of a later one.
+   */
+  public static void forEachInShiftOrder(CopyPlan plan, long maxBytes, Consumer<CopyPlan> visitor) {
+    Chunks chunks = bySize(plan, maxBytes);
+    boolean upwards = plan.targetOffset() > plan.sourceOffset();
+    for (long i = 0; i < chunks.count; i++) {
+      visitor.accept(chunks.get(upwards ? chunks.count - 1 - i : i));
+    }
   }
 
   /** Returns the number of pieces. */

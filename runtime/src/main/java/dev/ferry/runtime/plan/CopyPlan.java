@@ -191,6 +191,11 @@ public final class CopyPlan {
     return Arrays.equals(sourceStrides, targetStrides);
   }
 
+  /** Returns whether the two sides' enclosing ranges would meet if they lay in one memory. */
+  public boolean overlapsItself() {
+    return sourceOffset < targetOffset + targetSpan() && targetOffset < sourceOffset + sourceSpan();
+  }
+
   /** Returns the copy in the other direction. */
   public CopyPlan reversed() {
     return rank() == 0

@@ -1,0 +1,74 @@
+package dev.ferry.runtime;
+
+import dev.ferry.Access;
+import dev.ferry.DataType;
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.internal.Shape;
+import dev.ferry.internal.View;
+import dev.ferry.runtime.ops.ArrayStorage;
+
+/** A device array, or a view of one. */
+final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implements DeviceArray<T> {
+  private final RuntimeDevice device;
+  private final DeviceView<?> owner;
+  private volatile boolean isTwin;
+
+  DeviceView(RuntimeDevice device, ArrayStorage storage, DataType<T> type, Shape shape) {
+    super(storage, type, shape, Access.READ_WRITE, null);
+    this.device = device;
+    owner = this;
+  }
+
+  DeviceView(DeviceView<?> parent, DataType<T> type, Shape shape, Access access) {
+    super(parent.storage(), type, shape, access, parent);
+    device = parent.device;
+    owner = parent.owner;
+  }
+
+  void markAsTwin() {
+    isTwin = true;
+  }
+
+  @Override
+  protected DeviceArray<T> derive(Shape shape, Access access) {
+    return new DeviceView<>(this, type(), shape, access);
+  }
+
+  @Override
+  protected DeviceArray<T> self() {
+    return this;
+  }
+
+  @Override
+  public <U> DeviceArray<U> reinterpret(DataType<U> type) {
+    return new DeviceView<>(this, type, reinterpreted(type), access());
+  }
+
+  @Override
+  public Device device() {
+    return device;
+  }
+
+  @Override
+  public DeviceArray<?> owner() {
+    return owner;
+  }
+
+  @Override
+  public boolean isOpen() {
+    return storage().isOpen();
+  }
+
+  @Override
+  public void close() {
+    if (!isOwner()) {
+      storage().allocation().noteViewClosed();
+      return;
+    }
+    storage().close();
+    if (isTwin) {
+      device.mappings().remove(this);
+    }
+  }
+}

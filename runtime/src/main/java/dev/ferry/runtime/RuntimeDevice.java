@@ -1,0 +1,231 @@
+package dev.ferry.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import dev.ferry.DataType;
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.DeviceException;
+import dev.ferry.DeviceInfo;
+import dev.ferry.HostArray;
+import dev.ferry.HostPinnedArray;
+import dev.ferry.Layout;
+import dev.ferry.MemoryStats;
+import dev.ferry.NdArray;
+import dev.ferry.Placement;
+import dev.ferry.Priority;
+import dev.ferry.Profile;
+import dev.ferry.Stream;
+import dev.ferry.internal.Shape;
+import dev.ferry.internal.View;
+import dev.ferry.runtime.memory.Allocation;
+import dev.ferry.runtime.memory.Space;
+import dev.ferry.runtime.ops.ArrayStorage;
+import dev.ferry.runtime.ops.DeviceState;
+import dev.ferry.runtime.ops.Lane;
+import dev.ferry.runtime.ops.PinnedStorage;
+import dev.ferry.runtime.order.Callbacks;
+import dev.ferry.runtime.order.Timeline;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** A device, as applications see it. */
+final class RuntimeDevice implements Device {
+  private final DeviceState state;
+  private final Placement placement;
+  private final Mappings mappings = new Mappings();
+  private final Stream defaultStream;
+  private final Supplier<Stream> uploadStream = standard("upload");
+  private final Supplier<Stream> downloadStream = standard("download");
+  private final Supplier<Stream> computeStream = standard("compute");
+  private volatile boolean hasSeveralStreams;
+
+  RuntimeDevice(DeviceState state, Placement placement) {
+    this.state = state;
+    this.placement = placement;
+    defaultStream = stream("default", Priority.NORMAL, RuntimeStream.Closer.DEVICE);
+    hasSeveralStreams = false;
+  }
+
+  private Supplier<Stream> standard(String name) {
+    return Suppliers.memoize(() -> stream(name, Priority.NORMAL, RuntimeStream.Closer.DEVICE));
+  }
+
+  private Stream stream(String name, Priority priority, RuntimeStream.Closer closer) {
+    Timeline timeline = state.whileAlive(() -> state.timelines().open(name, priority));
+    hasSeveralStreams = true;
+    return new RuntimeStream(this, new Lane(state, timeline, () -> hasSeveralStreams), closer);
+  }
+
+  DeviceState state() {
+    return state;
+  }
+
+  Mappings mappings() {
+    return mappings;
+  }
+
+  @Override
+  public DeviceInfo info() {
+    return state.info();
+  }
+
+  @Override
+  public Placement placement() {
+    return placement;
+  }
+
+  @Override
+  public <T> DeviceArray<T> allocate(DataType<T> type, long... extents) {
+    return allocate(type, Layout.ROW_MAJOR, extents);
+  }
+
+  @Override
+  public <T> DeviceView<T> allocate(DataType<T> type, Layout layout, long... extents) {
+    Shape shape = Shape.dense(type.byteSize(), 0, layout, extents);
+    return new DeviceView<>(
+        this, new ArrayStorage(state, allocate(Space.DEVICE, shape)), type, shape);
+  }
+
+  @Override
+  public <T> HostPinnedArray<T> allocatePinned(DataType<T> type, long... extents) {
+    return allocatePinned(type, Layout.ROW_MAJOR, extents);
+  }
+
+  @Override
+  public <T> HostPinnedArray<T> allocatePinned(DataType<T> type, Layout layout, long... extents) {
+    Shape shape = Shape.dense(type.byteSize(), 0, layout, extents);
+    return new PinnedView<>(
+        this, new PinnedStorage(state, allocate(Space.PINNED, shape)), type, shape);
+  }
+
+  private Allocation allocate(Space space, Shape shape) {
+    state.checkUsable();
+    return state.memory().allocate(space, shape.byteSize());
+  }
+
+  private <T> DeviceView<T> allocateLike(View<T, ?, ?> model) {
+    DeviceView<T> array = allocate(model.type(), model.shape().layout(), model.extents());
+    array.storage().rename(model.name());
+    return array;
+  }
+
+  @Override
+  public <T> DeviceArray<T> copyOf(NdArray<T> source) {
+    View<T, ?, ?> view = View.of(source, "source");
+    view.checkReadable();
+    DeviceArray<T> copy = allocateLike(view);
+    try {
+      defaultStream.copy(source, copy);
+      return copy;
+    } catch (RuntimeException | Error e) {
+      copy.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public <T> DeviceArray<T> map(HostArray<T> host) {
+    View<T, ?, ?> view = View.of(host, "host array");
+    state.checkUsable();
+    view.checkOpen();
+    view.checkContiguous("map");
+    mappings.checkUnmapped(view);
+    DeviceView<T> twin = allocateLike(view);
+    try {
+      mappings.add(view, twin);
+      return twin;
+    } catch (IllegalStateException lostRace) {
+      twin.close();
+      throw lostRace;
+    }
+  }
+
+  @Override
+  public <T> Optional<DeviceArray<T>> mapped(HostArray<T> host) {
+    View<T, ?, ?> view = View.of(host, "host array");
+    state.checkAlive();
+    view.checkOpen();
+    return mappings.twinOf(view);
+  }
+
+  @Override
+  public Stream defaultStream() {
+    state.checkOpen();
+    return defaultStream;
+  }
+
+  @Override
+  public Stream uploadStream() {
+    state.checkOpen();
+    return uploadStream.get();
+  }
+
+  @Override
+  public Stream downloadStream() {
+    state.checkOpen();
+    return downloadStream.get();
+  }
+
+  @Override
+  public Stream computeStream() {
+    state.checkOpen();
+    return computeStream.get();
+  }
+
+  @Override
+  public Stream newStream(String name) {
+    return newStream(name, Priority.NORMAL);
+  }
+
+  @Override
+  public Stream newStream(String name, Priority priority) {
+    requireNonNull(name, "name");
+    requireNonNull(priority, "priority");
+    state.checkUsable();
+    return stream(name, priority, RuntimeStream.Closer.USER);
+  }
+
+  @Override
+  public void synchronize() {
+    state.checkUsable();
+    state.runWhileAlive(state.timelines()::synchronize);
+    state.memory().freeIdleUnlessPooling();
+  }
+
+  @Override
+  public Optional<DeviceException> failure() {
+    state.timelines().probe();
+    return state.failure().first();
+  }
+
+  @Override
+  public MemoryStats memory() {
+    return state.whileAlive(state.memory()::stats);
+  }
+
+  @Override
+  public void trim() {
+    state.checkUsable();
+    state.runWhileAlive(state.memory()::trim);
+  }
+
+  @Override
+  public Profile startProfile() {
+    state.checkUsable();
+    return state.whileAlive(state::startProfile);
+  }
+
+  @Override
+  public void close() {
+    Callbacks.checkOutside();
+    state.close();
+    mappings.clear();
+  }
+
+  @Override
+  public String toString() {
+    return info().toString();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.ferry.runtime.memory;
+
+import dev.ferry.internal.HostStorage;
+import dev.ferry.internal.Storage;
+import dev.ferry.runtime.order.Lease;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The block that one array has, from its allocation to its close. */
+public final class Allocation extends Lease {
+  private final Pool pool;
+  private final Block block;
+  private final long chargedBytes;
+  private final @Nullable Throwable origin;
+  private String name = Storage.UNNAMED;
+  private boolean viewWasClosed;
+  private @Nullable SegmentLoan loan;
+
+  Allocation(Pool pool, Block block, long byteSize, long chargedBytes, @Nullable Throwable origin) {
+    super(block.hazards(), byteSize);
+    this.pool = pool;
+    this.block = block;
+    this.chargedBytes = chargedBytes;
+    this.origin = origin;
+  }
+
+  /** Returns the block, which another array may have once this one is closed. */
+  public Block block() {
+    return block;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  /** Sets the array's label. */
+  public void rename(String name) {
+    this.name = name;
+  }
+
+  /** Notes a likely reason, should the array be left open (LIFE-5). */
+  public void noteViewClosed() {
+    viewWasClosed = true;
+  }
+
+  /** Returns all of a pinned array's bytes, in a segment that ends when the array does (LIFE-2). */
+  public synchronized MemorySegment lend(HostStorage storage) {
+    if (!isOpen()) {
+      throw new IllegalStateException("Array '" + name + "' is closed");
+    }
+    if (loan == null) {
+      loan = new SegmentLoan(block.segment().asSlice(0, byteSize()), storage);
+    }
+    return loan.segment();
+  }
+
+  /** Gives the block back, without waiting for the work on it (LIFE-1). */
+  public void close() {
+    if (end()) {
+      pool.takeBack(this, block.isPinned() ? endLoan() : null);
+    }
+  }
+
+  private synchronized @Nullable CompletableFuture<Void> endLoan() {
+    return loan == null ? null : loan.end();
+  }
+
+  /** Returns what the array adds to its pool's used bytes: nothing, if it is Ferry's own. */
+  long chargedBytes() {
+    return chargedBytes;
+  }
+
+  boolean viewWasClosed() {
+    return viewWasClosed;
+  }
+
+  @Nullable Throwable origin() {
+    return origin;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.ferry.runtime.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ferry.runtime.order.Hazards;
+import dev.ferry.spi.Memory;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** One of a driver's allocations, and the work in flight on it. */
+public final class Block {
+  private final Space space;
+  private final Memory memory;
+  private final long capacity;
+  private final @Nullable MemorySegment segment;
+  private final Hazards hazards = new Hazards();
+
+  /** The open array that has the block. Its pool guards this, and the next. */
+  @Nullable Allocation tenant;
+
+  /** How many blocks its pool had cached before this one. */
+  long cachedAt;
+
+  Block(Space space, Memory memory, long capacity, @Nullable MemorySegment segment) {
+    this.space = space;
+    this.memory = memory;
+    this.capacity = capacity;
+    this.segment = segment;
+  }
+
+  /** Returns a block of no bytes, which no driver knows. */
+  static Block empty(Space space) {
+    return new Block(space, () -> {}, 0, MemorySegment.NULL);
+  }
+
+  /** Returns the driver's object. */
+  public Memory memory() {
+    return memory;
+  }
+
+  /** Returns the number of bytes, which may be more than its array has. */
+  public long capacity() {
+    return capacity;
+  }
+
+  /** Returns whether this is pinned host memory. */
+  public boolean isPinned() {
+    return space == Space.PINNED;
+  }
+
+  /** Returns whether the host can read and write the bytes itself. */
+  public boolean isAddressable() {
+    return segment != null;
+  }
+
+  /** Returns the bytes of an addressable block. Only a claim keeps them from being freed. */
+  public MemorySegment segment() {
+    return requireNonNull(segment);
+  }
+
+  Hazards hazards() {
+    return hazards;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.ferry.runtime.ops;
+
+import dev.ferry.internal.Storage;
+import dev.ferry.runtime.memory.Allocation;
+import dev.ferry.runtime.memory.Block;
+import dev.ferry.runtime.order.Callbacks;
+
+/** The bytes of a device array, or of a pinned one. */
+public sealed class ArrayStorage implements Storage permits PinnedStorage {
+  private final DeviceState home;
+  private final Allocation allocation;
+
+  /** The bytes of {@code allocation}, which {@code home} made. */
+  public ArrayStorage(DeviceState home, Allocation allocation) {
+    this.home = home;
+    this.allocation = allocation;
+  }
+
+  final DeviceState home() {
+    return home;
+  }
+
+  /** Returns the array's lease of its block. */
+  public final Allocation allocation() {
+    return allocation;
+  }
+
+  final Block block() {
+    return allocation.block();
+  }
+
+  /** Closes the array that owns these bytes (LIFE-1). */
+  public final void close() {
+    Callbacks.checkOutside();
+    allocation.close();
+  }
+
+  @Override
+  public final String name() {
+    return allocation.name();
+  }
+
+  @Override
+  public final void rename(String name) {
+    allocation.rename(name);
+  }
+
+  @Override
+  public final boolean isOpen() {
+    return allocation.isOpen() && !home.isClosed();
+  }
+}

@@ -1,0 +1,217 @@
+package dev.ferry.runtime.ops;
+
+import dev.ferry.Capability;
+import dev.ferry.DeviceInfo;
+import dev.ferry.DeviceOptions;
+import dev.ferry.Priority;
+import dev.ferry.Profile;
+import dev.ferry.runtime.memory.DeviceMemory;
+import dev.ferry.runtime.order.Callbacks;
+import dev.ferry.runtime.order.Commands;
+import dev.ferry.runtime.order.Failure;
+import dev.ferry.runtime.order.Fence;
+import dev.ferry.runtime.order.Timeline;
+import dev.ferry.runtime.order.Timelines;
+import dev.ferry.runtime.profile.Recorder;
+import dev.ferry.spi.Driver;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the operations on one device share, and the order in which it is all closed. */
+public final class DeviceState {
+  private final Driver driver;
+  private final DeviceInfo info;
+  private final boolean runsOnHost;
+  private final Failure failure;
+  private final Timelines timelines;
+  private final DeviceMemory memory;
+  private final Transfers transfers;
+  private final KernelCache kernels;
+  private final Resources resources = new Resources();
+  private final AtomicReference<@Nullable Recorder> recorder = new AtomicReference<>();
+
+  /** Shared by driver calls that neither a turn nor a claim protects from {@link #close}. */
+  private final ReentrantReadWriteLock lifetime = new ReentrantReadWriteLock();
+
+  private final Object closing = new Object();
+  private volatile boolean closed;
+  private @Nullable Timeline sideTimeline;
+
+  /** Takes over {@code driver}. */
+  public DeviceState(Driver driver, DeviceInfo info, DeviceOptions options) {
+    this.driver = driver;
+    this.info = info;
+    runsOnHost = driver.runsOnHost();
+    failure = new Failure(info.toString());
+    timelines = new Timelines(driver, failure);
+    memory = new DeviceMemory(driver, info, options, failure);
+    transfers = new Transfers(memory, runsOnHost);
+    kernels = new KernelCache(driver, failure);
+  }
+
+  /** Returns the device's description. */
+  public DeviceInfo info() {
+    return info;
+  }
+
+  /** Returns the device's failure, past or to come. */
+  public Failure failure() {
+    return failure;
+  }
+
+  /** Returns the device's timelines. */
+  public Timelines timelines() {
+    return timelines;
+  }
+
+  /** Returns the device's memory. */
+  public DeviceMemory memory() {
+    return memory;
+  }
+
+  Driver driver() {
+    return driver;
+  }
+
+  boolean runsOnHost() {
+    return runsOnHost;
+  }
+
+  Transfers transfers() {
+    return transfers;
+  }
+
+  KernelCache kernels() {
+    return kernels;
+  }
+
+  Resources resources() {
+    return resources;
+  }
+
+  @Nullable Recorder recorder() {
+    return recorder.get();
+  }
+
+  /** Returns whether {@link #close} has begun. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Throws if the device is closed. */
+  public void checkOpen() {
+    if (closed) {
+      throw new IllegalStateException("Device " + info + " is closed");
+    }
+  }
+
+  /** Throws if the device is closed or has failed. */
+  public void checkAlive() {
+    checkOpen();
+    failure.check();
+  }
+
+  /** Throws unless this thread may queue, wait or allocate on the device. */
+  public void checkUsable() {
+    Callbacks.checkOutside();
+    checkAlive();
+  }
+
+  void require(Capability capability) {
+    if (!info.supports(capability)) {
+      throw new UnsupportedOperationException(
+          "Device %s lacks %s: %s"
+              .formatted(info, capability, info.unsupportedReason(capability).orElseThrow()));
+    }
+  }
+
+  /** Runs {@code call} on a live device, which cannot close meanwhile. */
+  public <R> R whileAlive(Supplier<R> call) {
+    checkAlive();
+    // Only close() takes the write lock, and never gives it back; tryLock does not queue behind it.
+    if (!lifetime.readLock().tryLock()) {
+      checkAlive();
+    }
+    try {
+      checkAlive();
+      return call.get();
+    } finally {
+      lifetime.readLock().unlock();
+    }
+  }
+
+  /** Runs {@code step} on a live device, which cannot close meanwhile. */
+  public void runWhileAlive(Runnable step) {
+    whileAlive(
+        () -> {
+          step.run();
+          return step;
+        });
+  }
+
+  /** Gives commands to a queue that belongs to no stream, and waits for them. */
+  void runAside(Consumer<Commands> work) {
+    Timeline timeline = sideTimeline();
+    timeline.takeTurn();
+    try {
+      work.accept(timeline.commands());
+    } finally {
+      timeline.endTurn();
+      timeline.commands().drain();
+    }
+  }
+
+  private synchronized Timeline sideTimeline() {
+    if (sideTimeline == null) {
+      sideTimeline = timelines.open("ferry", Priority.NORMAL);
+    }
+    return sideTimeline;
+  }
+
+  /** Starts a profile, of which there is one at a time. */
+  public Profile startProfile() {
+    Fence[] reached = new Fence[1];
+    runAside(queue -> reached[0] = queue.timedFence());
+    Recorder started =
+        new Recorder(info.toString(), reached[0], self -> recorder.compareAndSet(self, null));
+    if (!recorder.compareAndSet(null, started)) {
+      throw new IllegalStateException("Device " + info + " already has an open profile");
+    }
+    return started;
+  }
+
+  /** Waits for all work and frees everything, whether or not the device has failed (LIFE-5). */
+  public void close() {
+    synchronized (closing) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      boolean failedBefore = failure.hasHappened();
+      lifetime.writeLock().lock();
+      memory.closeArrays();
+      timelines.endAll();
+      if (!resources.isEmpty()) {
+        failure.tolerate(() -> timelines.runNatively(resources::closeAll));
+        resources.closeAll();
+      }
+      timelines.close();
+      kernels.closeAll();
+      var _ = memory.freeAll().thenRun(() -> failure.release(driver));
+      if (!failedBefore) {
+        failure.first().ifPresent(this::logLateFailure);
+      }
+    }
+  }
+
+  private void logLateFailure(Exception cause) {
+    System.getLogger("dev.ferry")
+        .log(
+            Level.WARNING,
+            "Device " + info + " reported a failure while it was closing: " + cause.getMessage());
+  }
+}

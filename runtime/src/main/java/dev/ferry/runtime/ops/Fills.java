@@ -1,0 +1,58 @@
+package dev.ferry.runtime.ops;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ferry.DataType;
+import dev.ferry.Profile.Activity;
+import dev.ferry.internal.View;
+import dev.ferry.runtime.host.HostFill;
+import dev.ferry.runtime.plan.CopyPlan;
+import java.lang.foreign.MemorySegment;
+
+/** Checks a fill, and picks its way by where its target lies. */
+public final class Fills {
+  private Fills() {}
+
+  /** Sets every element of {@code target} on a stream (FILL-1). */
+  public static <T> void fill(Lane lane, View<T, ?, ?> target, T value) {
+    byte[] pattern = bytesOf(target.type(), requireNonNull(value, "value"));
+    lane.checkUsable();
+    target.checkWritable();
+    Side side = Side.of(target);
+    if (target.length() == 0) {
+      return;
+    }
+    CopyPlan plan = CopyPlan.between(side.shape(), side.shape());
+    if (side.isForeignTo(lane.device())) {
+      Detached.fill(lane, side, plan, pattern, target.name());
+      return;
+    }
+    boolean prefersHost =
+        side.storage() == null || (!side.isOnDevice() && !lane.device().runsOnHost());
+    lane.begin();
+    try {
+      if (side.storage() != null) {
+        lane.use(side.array().allocation(), side.shape(), Lane.writing(side.shape()));
+      }
+      if (prefersHost) {
+        lane.allowHost();
+      }
+      lane.register();
+      if (prefersHost && lane.isReady()) {
+        lane.onHost();
+        HostFill.fill(side.segment(), plan, pattern);
+      } else {
+        lane.device().transfers().fill(lane.onQueue(), side.array().block(), plan, pattern);
+      }
+      lane.finish(Activity.FILL, target.name(), plan.byteSize());
+    } finally {
+      lane.end();
+    }
+  }
+
+  static <T> byte[] bytesOf(DataType<T> type, T value) {
+    byte[] bytes = new byte[type.byteSize()];
+    type.write(MemorySegment.ofArray(bytes), 0, value);
+    return bytes;
+  }
+}

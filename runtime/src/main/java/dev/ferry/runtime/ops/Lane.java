@@ -1,0 +1,181 @@
+package dev.ferry.runtime.ops;
+
+import dev.ferry.Profile.Activity;
+import dev.ferry.internal.Shape;
+import dev.ferry.runtime.memory.Allocation;
+import dev.ferry.runtime.order.Claim;
+import dev.ferry.runtime.order.Commands;
+import dev.ferry.runtime.order.Fence;
+import dev.ferry.runtime.order.Timeline;
+import dev.ferry.runtime.order.Use;
+import dev.ferry.runtime.profile.Recorder;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps that every operation on one stream takes: {@link #begin}, {@link #use} for each array,
+ * {@link #register}, then {@link #onQueue} or {@link #onHost}, {@link #finish}, and always {@link
+ * #end}. The stream's turn guards its fields, so an operation allocates nothing.
+ */
+public final class Lane {
+  /**
+   * From this size on, a marker straight after an operation is cheap beside the overlap it buys.
+   */
+  private static final long LARGE_BYTES = 1 << 20;
+
+  private enum Stage {
+    BEGUN,
+    REGISTERED,
+    STARTED,
+    FINISHED
+  }
+
+  private final DeviceState device;
+  private final Timeline timeline;
+  private final Commands queue;
+  private final BooleanSupplier hasPeers;
+  private final Claim claim = new Claim();
+  private Stage stage = Stage.FINISHED;
+  private boolean queued;
+
+  private @Nullable Recorder recorder;
+  private @Nullable Fence startFence;
+  private long startNanos;
+
+  /** Runs operations on {@code timeline}. {@code hasPeers} says if other streams may follow it. */
+  public Lane(DeviceState device, Timeline timeline, BooleanSupplier hasPeers) {
+    this.device = device;
+    this.timeline = timeline;
+    this.hasPeers = hasPeers;
+    queue = timeline.commands();
+  }
+
+  DeviceState device() {
+    return device;
+  }
+
+  /** Returns the stream's timeline. */
+  public Timeline timeline() {
+    return timeline;
+  }
+
+  /** Throws unless this thread may use the stream. */
+  public void checkUsable() {
+    device.checkUsable();
+    if (timeline.hasEnded()) {
+      throw closed();
+    }
+  }
+
+  private IllegalStateException closed() {
+    return new IllegalStateException("Stream '" + timeline.name() + "' is closed");
+  }
+
+  /** Takes the stream's turn. Unless it throws, {@link #end} must follow. */
+  public void begin() {
+    timeline.takeTurn();
+    if (timeline.hasEnded()) {
+      timeline.endTurn();
+      throw closed();
+    }
+    claim.reset();
+    stage = Stage.BEGUN;
+  }
+
+  void use(Allocation allocation, Shape shape, Use use) {
+    claim.add(allocation, shape.byteOffset(), shape.byteEnd(), use);
+  }
+
+  /** Returns how a copy or fill uses its target. */
+  static Use writing(Shape target) {
+    return target.spanBytes() == target.byteSize() ? Use.OVERWRITE : Use.WRITE;
+  }
+
+  /** Lets the operation choose {@link #onHost}. It comes before {@link #register}. */
+  void allowHost() {
+    claim.allowHost();
+  }
+
+  /** Fixes the operation's place in the order of all operations. */
+  void register() {
+    timeline.register(claim);
+    stage = Stage.REGISTERED;
+    recorder = device.recorder();
+  }
+
+  /** Returns whether {@link #onHost} would not have to wait. */
+  boolean isReady() {
+    return claim.dependencies().areDone();
+  }
+
+  /** Returns the queue, whose next commands run after all that the operation must follow. */
+  Commands onQueue() {
+    claim.dependencies().precede(timeline);
+    queued = true;
+    zero(Claim.Zeroing.FIRST);
+    stage = Stage.STARTED;
+    if (recorder != null) {
+      startFence = queue.timedFence();
+    }
+    return queue;
+  }
+
+  /** Waits until the caller may touch the operation's ranges, which are addressable. */
+  void onHost() {
+    claim.dependencies().await();
+    queued = false;
+    zero(Claim.Zeroing.FIRST);
+    stage = Stage.STARTED;
+    startNanos = recorder == null ? 0 : System.nanoTime();
+  }
+
+  /** Says that the operation has done, or queued, all its work. */
+  void finish(Activity activity, String name, long bytes) {
+    stage = Stage.FINISHED;
+    if (recorder != null) {
+      profile(recorder, activity, name, bytes);
+    } else if (bytes >= LARGE_BYTES && queued && hasPeers.getAsBoolean()) {
+      queue.fence();
+    }
+  }
+
+  private void profile(Recorder into, Activity activity, String name, long bytes) {
+    Fence start = startFence;
+    startFence = null;
+    if (queued && start != null) {
+      into.addQueued(timeline, activity, name, bytes, start, queue.timedFence());
+    } else {
+      into.addFinished(timeline, activity, name, bytes, startNanos);
+    }
+  }
+
+  /** Ends the turn. An operation that broke off still leaves new arrays zeroed (ARRAY-3). */
+  public void end() {
+    try {
+      if (stage == Stage.REGISTERED || stage == Stage.STARTED) {
+        device.failure().tolerate(this::abandon);
+      }
+    } finally {
+      timeline.endTurn();
+    }
+  }
+
+  private void abandon() {
+    if (stage == Stage.REGISTERED) {
+      onQueue();
+    }
+    zero(Claim.Zeroing.IF_ABANDONED);
+  }
+
+  private void zero(Claim.Zeroing owed) {
+    for (int i = 0; i < claim.size(); i++) {
+      if (claim.zeroing(i) == owed && claim.lease(i) instanceof Allocation allocation) {
+        if (queued) {
+          device.transfers().zero(queue, allocation);
+        } else {
+          Transfers.zeroOnHost(allocation);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.ferry.runtime.ops;
+
+import dev.ferry.ComplexDouble;
+import dev.ferry.ComplexFloat;
+import dev.ferry.DataType;
+import dev.ferry.Kernel;
+import org.jspecify.annotations.Nullable;
+
+/** Java's widening conversions for scalar arguments, where they lose nothing (KERNEL-1). */
+final class Scalars {
+  private Scalars() {}
+
+  static Object widen(Kernel kernel, Kernel.Parameter parameter, Object value) {
+    DataType<?> type = parameter.type();
+    Object widened = type.javaType().isInstance(value) ? value : convert(type, value);
+    if (widened == null) {
+      throw Launches.unsuitable(
+          kernel,
+          parameter,
+          "a scalar of %s (a %s, or what widens to one without loss)"
+              .formatted(type, type.javaType().getSimpleName()),
+          "the " + value.getClass().getSimpleName() + " " + value);
+    }
+    return widened;
+  }
+
+  private static @Nullable Object convert(DataType<?> type, Object value) {
+    return switch (value) {
+      case Byte v when type == DataType.INT16 -> Short.valueOf(v.shortValue());
+      case Byte _, Short _ when type == DataType.INT32 ->
+          Integer.valueOf(((Number) value).intValue());
+      case Byte _, Short _, Integer _, Long _ -> fromInteger(type, ((Number) value).longValue());
+      case Float v when type == DataType.FLOAT64 -> Double.valueOf(v.doubleValue());
+      case ComplexFloat v when type == DataType.COMPLEX128 -> new ComplexDouble(v.re(), v.im());
+      default -> null;
+    };
+  }
+
+  private static @Nullable Object fromInteger(DataType<?> type, long value) {
+    // The cast back saturates, so it would hide that Long.MAX_VALUE rounds up to 2^63.
+    boolean saturates = value == Long.MAX_VALUE;
+    if (type == DataType.INT64) {
+      return value;
+    } else if (type == DataType.FLOAT32 && !saturates && (long) (float) value == value) {
+      return (float) value;
+    } else if (type == DataType.FLOAT64 && !saturates && (long) (double) value == value) {
+      return (double) value;
+    }
+    return null;
+  }
+}

@@ -1,0 +1,132 @@
+package dev.ferry.runtime.order;
+
+import java.util.Arrays;
+
+/**
+ * The ranges that one operation touches and, once it is registered, what it must wait for. A stream
+ * reuses one, so that an operation allocates nothing.
+ */
+public final class Claim {
+  /** What an operation owes an array that it is the first to use (ARRAY-3). */
+  public enum Zeroing {
+    /** Nothing: it is not the first. */
+    NONE,
+    /** It must zero the array before it starts. */
+    FIRST,
+    /** It overwrites the array, so it must zero it only if it does not get that far. */
+    IF_ABANDONED
+  }
+
+  private static final class Range {
+    Lease lease;
+    long from;
+    long to;
+    Use use = Use.READ;
+    Zeroing zeroing = Zeroing.NONE;
+
+    Range(Lease lease) {
+      this.lease = lease;
+    }
+  }
+
+  private final Dependencies dependencies = new Dependencies();
+  private Range[] ranges = new Range[2];
+  private int size;
+  private boolean mayRunOnHost;
+
+  /** Forgets the last operation. */
+  public void reset() {
+    size = 0;
+    mayRunOnHost = false;
+    dependencies.clear();
+  }
+
+  /** Asks for the conflicts on the operation's own stream too, which the host must wait for. */
+  public void allowHost() {
+    mayRunOnHost = true;
+  }
+
+  /** Adds a range, unless it is empty. Ranges stay sorted in the order their blocks are locked. */
+  public void add(Lease lease, long from, long to, Use use) {
+    if (from == to) {
+      return;
+    }
+    if (size == ranges.length) {
+      ranges = Arrays.copyOf(ranges, 2 * size);
+    }
+    Range range = ranges[size] == null ? new Range(lease) : ranges[size];
+    range.lease = lease;
+    range.from = from;
+    range.to = to;
+    range.use = use;
+    range.zeroing = Zeroing.NONE;
+    int place = size++;
+    for (; place > 0 && ranges[place - 1].lease.hazards().id() > lease.hazards().id(); place--) {
+      ranges[place] = ranges[place - 1];
+    }
+    ranges[place] = range;
+  }
+
+  /** Returns the number of ranges. */
+  public int size() {
+    return size;
+  }
+
+  /** Returns the lease of one range. */
+  public Lease lease(int index) {
+    return ranges[index].lease;
+  }
+
+  /** Returns what the registered operation owes that lease. */
+  public Zeroing zeroing(int index) {
+    return ranges[index].zeroing;
+  }
+
+  /** Returns what the registered operation must wait for. */
+  public Dependencies dependencies() {
+    return dependencies;
+  }
+
+  /** Takes this operation's place among all others on its blocks, or throws and changes nothing. */
+  void register(Sequence sequence, long operation) {
+    for (int i = 0; i < size; i++) {
+      ranges[i].lease.hazards().lock();
+    }
+    try {
+      for (int i = 0; i < size; i++) {
+        if (!ranges[i].lease.isOpen()) {
+          throw new IllegalStateException("Array '" + ranges[i].lease.name() + "' is closed");
+        }
+      }
+      for (int i = 0; i < size; i++) {
+        Range range = ranges[i];
+        if (range.lease.takeFirstUse()) {
+          planZeroing(range);
+        }
+        range
+            .lease
+            .hazards()
+            .collect(range.from, range.to, range.use, mayRunOnHost ? null : sequence, dependencies);
+      }
+      for (int i = 0; i < size; i++) {
+        Range range = ranges[i];
+        range.lease.hazards().record(range.from, range.to, range.use, sequence, operation);
+      }
+    } finally {
+      for (int i = 0; i < size; i++) {
+        ranges[i].lease.hazards().unlock();
+      }
+    }
+  }
+
+  private void planZeroing(Range range) {
+    boolean covered = range.use == Use.OVERWRITE && range.to - range.from == range.lease.byteSize();
+    for (int i = 0; i < size; i++) {
+      covered &= ranges[i] == range || ranges[i].lease != range.lease;
+    }
+    range.zeroing = covered ? Zeroing.IF_ABANDONED : Zeroing.FIRST;
+    range.from = 0;
+    range.to = range.lease.byteSize();
+    range.use = Use.WRITE;
+  }
+}

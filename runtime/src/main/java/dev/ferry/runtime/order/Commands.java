@@ -1,0 +1,258 @@
+package dev.ferry.runtime.order;
+
+import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.KernelArgument;
+import dev.ferry.spi.Marker;
+import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
+import dev.ferry.spi.TimedMarker;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A driver's queue, with one caller at a time, its commands counted and bounded (MEM-3), and its
+ * exceptions made the device's failure. The holder of the timeline's turn adds commands; any thread
+ * may add a fence.
+ */
+public final class Commands {
+  private static final int BATCH = 4096;
+  private static final int BATCHES_IN_FLIGHT = 3;
+
+  private final CommandQueue queue;
+  private final Failure failure;
+  private final Fences fences;
+  private final Timeline timeline;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final ArrayDeque<Fence> batches = new ArrayDeque<>();
+  private long count;
+  private long fencedCount;
+  private long batchEnd = BATCH;
+
+  Commands(CommandQueue queue, Failure failure, Fences fences, Timeline timeline) {
+    this.queue = queue;
+    this.failure = failure;
+    this.fences = fences;
+    this.timeline = timeline;
+  }
+
+  /** Returns the number of commands so far, to the holder of the turn. */
+  public long count() {
+    return count;
+  }
+
+  /** Queues a contiguous copy. It is spelt out because a lambda could allocate. */
+  public void copy(Memory source, long sourceOffset, Memory target, long targetOffset, long bytes) {
+    admit();
+    lock.lock();
+    try {
+      count++;
+      queue.copy(source, sourceOffset, target, targetOffset, bytes);
+    } catch (RuntimeException | Error e) {
+      throw failure.report(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Queues a strided copy, unless the driver declines. */
+  public boolean tryCopy(Region source, Region target) {
+    return add(driver -> driver.tryCopy(source, target));
+  }
+
+  /** Queues a fill, unless the driver declines. */
+  public boolean tryFill(Region target, byte[] pattern) {
+    return add(driver -> driver.tryFill(target, pattern));
+  }
+
+  /** Queues a kernel. */
+  public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
+    add(
+        driver -> {
+          driver.launch(kernel, workItems, arguments);
+          return true;
+        });
+  }
+
+  /** Queues host code, on a driver that runs on the host. */
+  public void run(Runnable task) {
+    add(
+        driver -> {
+          driver.run(task);
+          return true;
+        });
+  }
+
+  /** Holds later commands until {@code fence}, which is this device's, is done. */
+  public void waitFor(Fence fence) {
+    if (fence.isOf(fences) || !fence.retain()) {
+      return;
+    }
+    try {
+      add(
+          driver -> {
+            driver.waitFor(fence.marker());
+            return true;
+          });
+    } finally {
+      fence.release();
+    }
+  }
+
+  /** Runs {@code action}, which does not throw, set up for native calls; on a failed device too. */
+  public void interop(Runnable action) {
+    try {
+      Background.onPlatformThread(
+          () -> {
+            lock.lock();
+            try {
+              queue.interop(action);
+            } finally {
+              count++;
+              lock.unlock();
+            }
+          });
+    } catch (RuntimeException | Error e) {
+      throw failure.report(
+          e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
+    }
+  }
+
+  /** Returns the driver's handles for the queue. */
+  public List<Object> nativeHandles() {
+    return queue.nativeHandles();
+  }
+
+  private boolean add(Predicate<CommandQueue> command) {
+    admit();
+    lock.lock();
+    try {
+      boolean added = command.test(queue);
+      count += added ? 1 : 0;
+      return added;
+    } catch (RuntimeException | Error e) {
+      throw failure.report(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits if too many commands are in flight. */
+  public void admit() {
+    if (count >= batchEnd) {
+      batchEnd = count + BATCH;
+      Fence fence = fence();
+      if (fence != null) {
+        batches.add(fence);
+      }
+      if (batches.size() > BATCHES_IN_FLIGHT) {
+        batches.remove().await();
+      }
+    }
+    failure.check();
+  }
+
+  /** Returns a fence behind the commands so far, or null if they are known to have finished. */
+  public @Nullable Fence fence() {
+    lock.lock();
+    try {
+      failure.check();
+      return count == fencedCount
+          ? fences.extendNewest(timeline.submitted())
+          : append(queue.record(), Fence.Timing.NONE);
+    } catch (RuntimeException | Error e) {
+      throw failure.report(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Adds a fence as {@link #fence()} does, unless that would mean waiting for a native action. */
+  void tryFence() {
+    if (!lock.isHeldByCurrentThread() && lock.tryLock()) {
+      try {
+        fence();
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  /** Returns a new fence that will know when it was reached. It counts as a command. */
+  public Fence timedFence() {
+    admit();
+    lock.lock();
+    try {
+      count++;
+      Optional<TimedMarker> timed = queue.tryRecordTimed();
+      if (timed.isPresent()) {
+        return append(timed.get(), Fence.Timing.DEVICE);
+      }
+      Fence fence = append(queue.record(), Fence.Timing.HOST);
+      fences.watch(fence);
+      return fence;
+    } catch (RuntimeException | Error e) {
+      throw failure.report(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Fence append(Marker marker, Fence.Timing timing) {
+    fencedCount = count;
+    return fences.append(marker, timing, timeline.submitted(), count);
+  }
+
+  /** Returns a fence behind the first {@code commands} commands, or null if they have finished. */
+  public @Nullable Fence fenceAfter(long commands) {
+    Fence fence = fences.firstAfterCommand(commands);
+    return fence != null || haveFinished(commands) ? fence : fence();
+  }
+
+  /** Returns whether the first {@code commands} commands are known to have finished. */
+  public boolean haveFinished(long commands) {
+    return fences.finishedCommands() >= commands;
+  }
+
+  /** Asks the driver, without waiting, which fences are done. */
+  public void poll() {
+    fences.poll();
+  }
+
+  /** Waits for the commands so far. */
+  public void drain() {
+    await(fence());
+  }
+
+  /** Waits for a fence if there is one, and throws if the device has failed. */
+  public void await(@Nullable Fence fence) {
+    if (fence != null) {
+      fence.await();
+    }
+    failure.check();
+  }
+
+  boolean isIdle() {
+    return haveFinished(count);
+  }
+
+  Fences fences() {
+    return fences;
+  }
+
+  /** Releases the queue and its markers. Its work has finished, or the device has failed. */
+  void close() {
+    lock.lock();
+    try {
+      failure.release(queue);
+    } finally {
+      lock.unlock();
+    }
+    fences.abandon();
+  }
+}

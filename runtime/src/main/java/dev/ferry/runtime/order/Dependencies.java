@@ -1,0 +1,75 @@
+package dev.ferry.runtime.order;
+
+import java.util.Arrays;
+
+/** The latest operation of each sequence that something must wait for. */
+public final class Dependencies {
+  private Sequence[] sequences = new Sequence[2];
+  private long[] operations = new long[2];
+  private int size;
+
+  void clear() {
+    size = 0;
+  }
+
+  void add(Sequence sequence, long operation) {
+    for (int i = 0; i < size; i++) {
+      if (sequences[i] == sequence) {
+        operations[i] = Math.max(operations[i], operation);
+        return;
+      }
+    }
+    if (size == sequences.length) {
+      sequences = Arrays.copyOf(sequences, 2 * size);
+      operations = Arrays.copyOf(operations, 2 * size);
+    }
+    sequences[size] = sequence;
+    operations[size++] = operation;
+  }
+
+  /** Returns whether all are known to have finished. It makes no marker, and does not wait. */
+  public boolean areDone() {
+    for (int i = 0; i < size; i++) {
+      if (!sequences[i].isDone(operations[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Makes the markers that {@link #areDone} needs to see them finish. */
+  public void nudge() {
+    for (int i = 0; i < size; i++) {
+      sequences[i].nudge();
+    }
+  }
+
+  /** Waits for all on the host. */
+  public void await() {
+    for (int i = 0; i < size; i++) {
+      sequences[i].await(operations[i]);
+    }
+  }
+
+  /** Waits for all on the host, apart from those on streams whose device has failed. */
+  public void awaitUnlessFailed() {
+    for (int i = 0; i < size; i++) {
+      Sequence sequence = sequences[i];
+      long operation = operations[i];
+      if (sequence instanceof Timeline timeline) {
+        timeline.commands().fences().failure().tolerate(() -> timeline.await(operation));
+      } else {
+        sequence.await(operation);
+      }
+    }
+  }
+
+  /** Holds the later commands of {@code timeline} until all have finished. */
+  public void precede(Timeline timeline) {
+    for (int i = 0; i < size; i++) {
+      if (sequences[i] != timeline) {
+        timeline.follow(sequences[i], operations[i]);
+      }
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.ferry.runtime.order;
+
+import dev.ferry.spi.Marker;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A driver's marker, and how much of its timeline it stands for. The marker is closed as soon as it
+ * is done and nobody is using it; the fence lives on as a plain object, so events need no closing.
+ */
+public final class Fence {
+  /** Which clock, if any, says when the fence was reached. */
+  enum Timing {
+    NONE,
+    DEVICE,
+    HOST
+  }
+
+  private final Fences list;
+  private final Marker marker;
+  private final Timing timing;
+  private final long commands;
+  private final AtomicInteger users = new AtomicInteger(1);
+  private final CompletableFuture<Void> settled = new CompletableFuture<>();
+  private volatile long operations;
+  private volatile boolean reached;
+  private long nanos;
+
+  Fence(Fences list, Marker marker, Timing timing, long operations, long commands) {
+    this.list = list;
+    this.marker = marker;
+    this.timing = timing;
+    this.operations = operations;
+    this.commands = commands;
+  }
+
+  /** Returns whether the work before this fence has finished, or throws if the device failed. */
+  public boolean isDone() {
+    Failure failure = list.failure();
+    failure.check();
+    if (!reached && retain()) {
+      try {
+        if (marker.isDone()) {
+          list.retireThrough(this);
+        }
+      } catch (RuntimeException | Error e) {
+        throw failure.report(e);
+      } finally {
+        release();
+      }
+    }
+    failure.check();
+    return reached;
+  }
+
+  /** Waits for the work before this fence, uninterruptibly, or throws if the device failed. */
+  public void await() {
+    if (!reached) {
+      WaitEvent event = WaitEvent.start();
+      // A native wait would hold a virtual thread's carrier.
+      if (!Thread.currentThread().isVirtual()) {
+        awaitMarker();
+      } else if (!isDone()) {
+        whenSettled().join();
+      }
+      WaitEvent.finish(event, list.streamName());
+    }
+    list.failure().check();
+  }
+
+  void awaitMarker() {
+    list.failure().check();
+    if (retain()) {
+      try {
+        marker.await();
+        list.retireThrough(this);
+      } catch (RuntimeException | Error e) {
+        throw list.failure().report(e);
+      } finally {
+        release();
+      }
+    }
+  }
+
+  /** Returns a future that completes, always normally, once this is done or the device failed. */
+  public CompletableFuture<Void> whenSettled() {
+    list.watch(this);
+    return settled;
+  }
+
+  /** Returns when a timed fence that is done was reached, on a scale that the device's share. */
+  public long nanos() {
+    return nanos;
+  }
+
+  Marker marker() {
+    return marker;
+  }
+
+  Timing timing() {
+    return timing;
+  }
+
+  long operations() {
+    return operations;
+  }
+
+  long commands() {
+    return commands;
+  }
+
+  boolean isOf(Fences fences) {
+    return list == fences;
+  }
+
+  boolean isReached() {
+    return reached;
+  }
+
+  void extendTo(long operations) {
+    this.operations = operations;
+  }
+
+  void reach(long nanos) {
+    this.nanos = nanos;
+    reached = true;
+  }
+
+  void settle() {
+    settled.complete(null);
+  }
+
+  /** Keeps the marker open until {@link #release}, unless it is closed already. */
+  boolean retain() {
+    return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+  }
+
+  void release() {
+    if (users.decrementAndGet() == 0) {
+      list.closeMarker(marker);
+    }
+  }
+}

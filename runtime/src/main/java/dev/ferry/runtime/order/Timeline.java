@@ -1,0 +1,181 @@
+package dev.ferry.runtime.order;
+
+import dev.ferry.spi.CommandQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stream's operations. Each takes the turn, registers its ranges, gives the queue any number of
+ * commands, and is then submitted: from there on a marker can stand for it.
+ */
+public final class Timeline extends Sequence {
+  private static final int REMEMBERED_WAITS = 8;
+  private static final int SPINS = 200;
+  private static final int SHRINK_INTERVAL = 4096;
+
+  private final long id;
+  private final String name;
+  private final Commands commands;
+
+  private final ReentrantLock turn = new ReentrantLock();
+  private final @Nullable Timeline[] waitedFor = new Timeline[REMEMBERED_WAITS];
+  private final long[] waitedThrough = new long[REMEMBERED_WAITS];
+  private final List<RangeLog> grownLogs = new ArrayList<>();
+  private long registered;
+
+  private final ReentrantLock submission = new ReentrantLock();
+  private final Condition submittedMore = submission.newCondition();
+  private volatile long submitted;
+  private volatile int submissionWaiters;
+  private volatile boolean ended;
+
+  Timeline(long id, String name, CommandQueue queue, Failure failure, Clock clock) {
+    this.id = id;
+    this.name = name;
+    commands = new Commands(queue, failure, new Fences(this, failure, clock), this);
+  }
+
+  /** Returns a number that no other of the device's timelines has had. */
+  public long id() {
+    return id;
+  }
+
+  /** Returns the stream's label. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns the queue. Only the holder of the turn may add commands to it. */
+  public Commands commands() {
+    return commands;
+  }
+
+  /** Waits until no other caller is in an operation on this stream. */
+  public void takeTurn() {
+    turn.lock();
+  }
+
+  /** Submits the operation that was registered in this turn, if one was, and ends the turn. */
+  public void endTurn() {
+    long operation = registered;
+    if (operation != submitted) {
+      if (commands.isIdle()) {
+        completeThrough(operation);
+      }
+      submitted = operation;
+      if (submissionWaiters > 0) {
+        signalSubmission();
+      }
+      if (operation % SHRINK_INTERVAL == 0) {
+        grownLogs.removeIf(RangeLog::shrinkIfFinished);
+      }
+    }
+    turn.unlock();
+  }
+
+  /** Registers {@code claim} as the next operation. */
+  public void register(Claim claim) {
+    claim.register(this, registered + 1);
+    registered++;
+  }
+
+  /** Holds later commands until an operation of another sequence has finished. */
+  void follow(Sequence other, long operation) {
+    if (!(other instanceof Timeline timeline)) {
+      other.await(operation);
+      return;
+    }
+    int slot = (int) (timeline.id % REMEMBERED_WAITS);
+    if (waitedFor[slot] == timeline && waitedThrough[slot] >= operation) {
+      return;
+    }
+    Fence fence = timeline.fenceAfter(operation);
+    if (fence != null) {
+      commands.waitFor(fence);
+      waitedFor[slot] = timeline;
+      waitedThrough[slot] = fence.operations();
+    }
+  }
+
+  /** Returns a fence behind every operation that has begun, or null if all have finished. */
+  public @Nullable Fence fenceAfterAll() {
+    takeTurn();
+    try {
+      return commands.fence();
+    } finally {
+      endTurn();
+    }
+  }
+
+  private @Nullable Fence fenceAfter(long operation) {
+    awaitSubmission(operation);
+    Fence fence = commands.fences().firstAfterOperation(operation);
+    return fence != null || completed() >= operation ? fence : commands.fence();
+  }
+
+  long submitted() {
+    return submitted;
+  }
+
+  void noteGrown(RangeLog log) {
+    grownLogs.add(log);
+  }
+
+  void end() {
+    ended = true;
+  }
+
+  @Override
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  @Override
+  boolean isDone(long operation) {
+    if (completed() < operation) {
+      commands.fences().poll();
+    }
+    return completed() >= operation;
+  }
+
+  @Override
+  void nudge() {
+    commands.tryFence();
+  }
+
+  @Override
+  void await(long operation) {
+    commands.await(fenceAfter(operation));
+  }
+
+  private void awaitSubmission(long operation) {
+    for (int spin = 0; submitted < operation && spin < SPINS; spin++) {
+      Thread.onSpinWait();
+    }
+    if (submitted >= operation) {
+      return;
+    }
+    submission.lock();
+    try {
+      submissionWaiters = submissionWaiters + 1;
+      while (submitted < operation) {
+        submittedMore.awaitUninterruptibly();
+      }
+      submissionWaiters = submissionWaiters - 1;
+    } finally {
+      submission.unlock();
+    }
+  }
+
+  private void signalSubmission() {
+    submission.lock();
+    try {
+      submittedMore.signalAll();
+    } finally {
+      submission.unlock();
+    }
+  }
+}
