@@ -10,13 +10,28 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.IExecutionExceptionHandler;
+import picocli.CommandLine.IExecutionStrategy;
 import picocli.CommandLine.IParameterExceptionHandler;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns bad input into one line and an exit code. Only a bug keeps its stack trace. */
-final class Complaints implements IParameterExceptionHandler, IExecutionExceptionHandler {
+final class Complaints implements IParameterExceptionHandler, IExecutionExceptionHandler, IExecutionStrategy {
+  /** Runs the subcommand. Picocli hands no error to an exception handler. */
+  @Override
+  public int execute(ParseResult parsed) {
+    try {
+      return new CommandLine.RunLast().execute(parsed);
+    } catch (OutOfMemoryError e) {
+      return complain(
+          parsed.commandSpec().commandLine(),
+          "The JVM is out of memory (%s). Its heap may grow to %s; -Xmx raises that."
+              .formatted(e.getMessage(), Text.byteSize(Runtime.getRuntime().maxMemory())),
+          Exit.BAD_INPUT);
+    }
+  }
+
   @Override
   public int handleParseException(ParameterException problem, String[] arguments) {
     CommandLine command = problem.getCommandLine();
@@ -44,12 +59,6 @@ final class Complaints implements IParameterExceptionHandler, IExecutionExceptio
       case IOException e -> complain(command, Text.describe(e), Exit.BAD_INPUT);
       case UncheckedIOException e -> complain(command, Text.describe(e.getCause()), Exit.BAD_INPUT);
       case DeviceException _ -> complain(command, message, Exit.FAILED);
-      case Exception e when e.getCause() instanceof OutOfMemoryError cause ->
-          complain(
-              command,
-              "The JVM is out of memory (%s). Its heap may grow to %s; -Xmx raises that."
-                  .formatted(cause.getMessage(), Text.byteSize(Runtime.getRuntime().maxMemory())),
-              Exit.BAD_INPUT);
       default -> throw problem;
     };
   }

@@ -49,6 +49,7 @@ public final class FerryCommand {
         .setOptionsCaseInsensitive(true)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true)
+        .setExecutionStrategy(complaints)
         .setParameterExceptionHandler(complaints)
         .setExecutionExceptionHandler(complaints);
   }

@@ -46,7 +46,7 @@ public record Inventory(
     static Selected of(Device device) {
       Placement placement = device.placement();
       return new Selected(
-          DeviceFacts.of(device.info()).selector(),
+          device.info().selector(),
           placement.localRank(),
           placement.subscription(),
           placement.visibleDevices().orElse(null));
@@ -60,7 +60,7 @@ public record Inventory(
 
   private static @Nullable String automatic() {
     try {
-      return DeviceFacts.of(Ferry.select("auto")).selector();
+      return Ferry.select("auto").selector();
     } catch (BackendUnavailableException _) {
       return null;
     }

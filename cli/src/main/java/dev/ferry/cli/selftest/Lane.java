@@ -60,8 +60,9 @@ final class Lane<T> implements AutoCloseable {
     }
   }
 
-  /** Dirties the targets, so that a lost copy of zeros shows and first use is not timed. */
+  /** Makes one trip, so that first use is not timed, and dirties the targets, so that lost zeros show. */
   void prepare() {
+    fly(capacity).downloadEnd().await();
     device.uploadStream().fill(resident.reinterpret(DataType.INT8), (byte) 0x5A);
     device.downloadStream().fill(returned.reinterpret(DataType.INT8), (byte) 0xA5);
     device.synchronize();
@@ -75,9 +76,10 @@ final class Lane<T> implements AutoCloseable {
       read = input.read(buffer);
     }
     long length = buffer.position() / sent.type().byteSize();
-    if (length == 0) {
-      return Optional.empty();
-    }
+    return length == 0 ? Optional.empty() : Optional.of(fly(length));
+  }
+
+  private Flight fly(long length) {
     // It goes up in two pieces and comes down in one, so an ignored offset shows.
     long head = (length / 3) | 1;
     Stream up = device.uploadStream();
@@ -94,7 +96,7 @@ final class Lane<T> implements AutoCloseable {
     Event downloadStart = down.record();
     down.copy(
         resident.subBuffer(RESIDENT_START, length), returned.subBuffer(RETURNED_START, length));
-    return Optional.of(new Flight(length, uploadStart, uploadEnd, downloadStart, down.record()));
+    return new Flight(length, uploadStart, uploadEnd, downloadStart, down.record());
   }
 
   MemorySegment sentBytes(long length) {

@@ -38,7 +38,7 @@ public record DeviceFacts(
           new Support(info.supports(capability), info.unsupportedReason(capability).orElse(null)));
     }
     return new DeviceFacts(
-        info.backend() + ":" + info.index(),
+        info.selector(),
         info.index(),
         info.name(),
         info.kind(),
