@@ -17,7 +17,8 @@ import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns bad input into one line and an exit code. Only a bug keeps its stack trace. */
-final class Complaints implements IParameterExceptionHandler, IExecutionExceptionHandler, IExecutionStrategy {
+final class Complaints
+    implements IParameterExceptionHandler, IExecutionExceptionHandler, IExecutionStrategy {
   /** Runs the subcommand. Picocli hands no error to an exception handler. */
   @Override
   public int execute(ParseResult parsed) {

@@ -43,8 +43,9 @@ final class HtmlPage {
     values.put("tally", run.tally());
     values.put("digest", requireNonNullElse(run.digest(), "none"));
     List<TestResult> failures = run.with(Outcome.FAILED);
-    values.put("failures", failures.stream().map(HtmlPage::test).toList());
-    values.put("failureCount", failures.isEmpty() ? "" : Integer.toString(failures.size()));
+    values.put("firstFailure", failures.stream().limit(1).map(HtmlPage::test).toList());
+    values.put("laterFailures", failures.stream().skip(1).map(HtmlPage::test).toList());
+    values.put("failureCount", failures.size());
     DeviceFacts device = run.device();
     if (device != null) {
       values.put(

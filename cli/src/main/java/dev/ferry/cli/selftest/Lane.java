@@ -60,7 +60,10 @@ final class Lane<T> implements AutoCloseable {
     }
   }
 
-  /** Makes one trip, so that first use is not timed, and dirties the targets, so that lost zeros show. */
+  /**
+   * Makes one trip, so that first use is not timed, and dirties the targets, so that lost zeros
+   * show.
+   */
   void prepare() {
     fly(capacity).downloadEnd().await();
     device.uploadStream().fill(resident.reinterpret(DataType.INT8), (byte) 0x5A);

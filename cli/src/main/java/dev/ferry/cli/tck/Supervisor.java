@@ -15,18 +15,23 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Runs the kit on one backend. A worker that dies fails its rule, and another does the rest. */
 public final class Supervisor {
   private static final int MAX_LOST_WORKERS = 5;
   private static final Duration START_UP = Duration.ofSeconds(60);
 
+  /** The lines of a crashing JVM's notice that give the signal, the frame and the log. */
+  private static final Pattern CRASH_FACT =
+      Pattern.compile("^#( +SIG[A-Z]+ | [CVvJj] |.*hs_err_\\d+\\.log$)");
+
   private final ChildJvm.Setup setup;
   private final Consumer<TestResult> progress;
   private final Consumer<String> strayOutput;
 
-  /** How a worker ended badly, and whether it had got as far as the tests. */
-  private record Loss(String how, boolean foundDevice) {}
+  /** How a worker ended badly, whether it had got as far as the tests, and its crash notice. */
+  private record Loss(String how, boolean foundDevice, String crashNotice) {}
 
   /** {@code strayOutput} gets the lines that a driver or a crashing JVM prints on stdout. */
   public Supervisor(
@@ -62,6 +67,7 @@ public final class Supervisor {
     Duration patience = Worker.limitOfOneTest(request).multipliedBy(2).plusSeconds(5);
     Deadline silence = Deadline.after(patience.plus(START_UP));
     boolean foundDevice = false;
+    StringBuilder notice = new StringBuilder();
     try (ChildJvm worker = ChildJvm.start(setup, Worker.arguments(request, tally.pending()))) {
       while (worker.nextLine(sooner(silence, deadline)).orElse(null) instanceof String line) {
         if (Message.decode(line).orElse(null) instanceof Message message) {
@@ -70,18 +76,20 @@ public final class Supervisor {
           deliver(message, request, tally);
         } else {
           strayOutput.accept(line);
+          notice.append(CRASH_FACT.matcher(line).find() ? line + "\n" : "");
         }
       }
       int exitCode = worker.exitCode(sooner(silence, deadline));
+      String how = notice.isEmpty() ? "ended with " + ChildJvm.describe(exitCode) : "crashed";
       return exitCode == 0 && tally.pending().isEmpty()
           ? Optional.empty()
-          : Optional.of(new Loss("ended with " + ChildJvm.describe(exitCode), foundDevice));
+          : Optional.of(new Loss(how, foundDevice, notice.toString()));
     } catch (TimeoutException e) {
       if (!deadline.remaining().isPositive()) {
         throw e;
       }
       String how = "hung for " + silence.limit().toSeconds() + " s and was killed";
-      return Optional.of(new Loss(how, foundDevice));
+      return Optional.of(new Loss(how, foundDevice, ""));
     }
   }
 
@@ -104,12 +112,12 @@ public final class Supervisor {
       Rule rule = tally.pending().getFirst();
       tally.failRunningRule(
           Text.format(
-              "The JVM %s during a test of %s, whose later tests were not run.\n%s: %s\n"
-                  + "Repeat with: %s",
+              "The JVM %s during a test of %s, whose later tests were not run.\nThe rule: %s\n%s"
+                  + "Repeat it with: %s",
               loss.how(),
               rule.id(),
-              rule.id(),
               rule.text(),
+              loss.crashNotice(),
               new Repeat(request, setup.classPath()).command(rule)));
     }
   }
