@@ -1,0 +1,173 @@
+// A strict stand-in for libcuda.so.1, for tests: see docs/cuda.md. One lock guards all its state.
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cuda_types.h"
+#include "host_kernel.h"
+
+#define MAX_DEVICES 8
+#define MAX_PITCH 2147483647
+#define DIRT 0xD7
+
+// knobs.c: set from FERRY_STAND_IN_<name>, or by a test while it runs.
+
+#define KNOBS(X)                                                                                   \
+  X(SEED, 1)                                                                                       \
+  X(DEVICES, 2)                                                                                    \
+  X(MEMORY, 8LL << 30)                                                                             \
+  X(DRIVER_VERSION, 13000)                                                                         \
+  X(COMPUTE_CAPABILITY, 90)                                                                        \
+  X(INIT_STATUS, 0)                                                                                \
+  X(IDLE, 0)                                                                                       \
+  X(NO_JIT, 0)                                                                                     \
+  X(OUT_OF_MEMORY_AT, 0)                                                                           \
+  X(FAIL_AT, 0)                                                                                    \
+  X(DROP_WAITS, 0)                                                                                 \
+  X(DROP_CONTEXT_SWITCHES, 0)                                                                      \
+  X(FAILURE, 0)                                                                                    \
+  X(REFUSALS, 0)                                                                                   \
+  X(OBJECTS, 0)                                                                                    \
+  X(COPIES, 0)                                                                                     \
+  X(LAUNCHES, 0)
+
+#define KNOB_FIELD(name, initial) long long name;
+extern struct Knobs {
+  KNOBS(KNOB_FIELD)
+} knob;
+
+unsigned random_below(unsigned bound);
+
+// calls.c: what every entry point does first.
+
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    CUresult status_ = (call);                                                                     \
+    if (status_ != CUDA_SUCCESS) return status_;                                                   \
+  } while (0)
+#define REQUIRE(condition, status, ...)                                                            \
+  do {                                                                                             \
+    if (!(condition)) return refuse(CUDA_ERROR_##status, __VA_ARGS__);                             \
+  } while (0)
+#define LOCK() __attribute__((cleanup(unlock), unused)) int locked_ = lock(__func__)
+// A call in the current context. One that releases something goes on after a sticky error.
+#define ENTER()                                                                                    \
+  ENTER_TO_RELEASE();                                                                              \
+  TRY(sticky_error())
+#define ENTER_TO_RELEASE()                                                                         \
+  LOCK();                                                                                          \
+  TRY(enter())
+#define RETURN_IF_IDLE()                                                                           \
+  if (knob.IDLE) return CUDA_SUCCESS
+
+int lock(const char *call);
+void unlock(int *locked);
+CUresult enter(void);
+CUresult sticky_error(void);
+CUresult injected_shortage(void);
+__attribute__((format(printf, 2, 3))) CUresult refuse(CUresult status, const char *format, ...);
+void fail_for_good(CUresult status, const char *why);
+
+// devices.c and contexts.c
+
+typedef struct {
+  int device;
+  long references;
+} Context;
+
+CUresult check_initialized(void);
+CUresult check_device(CUdevice device);
+CUresult check_context(void);
+Context *current_context(void);
+
+// objects.c: everything that has a handle or an address. A stale one finds nothing.
+
+typedef enum { DEVICE_MEMORY, PINNED_MEMORY, STREAM, EVENT, MODULE, FUNCTION, KINDS } Kind;
+
+typedef struct {
+  Kind kind;
+  uint64_t address, size;
+  Context *context;
+  long queued_uses;
+} Object;
+
+void *zeroed(size_t size);
+uint64_t fresh_address(uint64_t size);
+void *add_object(Kind kind, size_t struct_size, uint64_t address, uint64_t size);
+void *add_handle(Kind kind, size_t struct_size);
+void remove_object(Object *object);
+void *object_at(uint64_t address);
+// Stores the object of that kind that starts at `handle`, in the current context, in *result.
+CUresult find_object(Kind kind, const void *handle, void *result);
+
+// memory.c and backing.c
+
+typedef struct {
+  Object object;
+  char *bytes;
+} Memory;
+
+// Bytes that queued work touches. `object` is null for pageable memory.
+typedef struct {
+  Object *object;
+  char *start;
+  uint64_t size;
+  bool writes;
+} Access;
+
+CUresult resolve(uint64_t address, uint64_t size, Access *access);
+char *map_dirty(uint64_t size);
+void unmap_dirty(char *bytes, uint64_t size);
+bool margins_intact(const char *bytes, uint64_t size);
+
+// schedule.c and streams.c
+
+// The work that a stream was given up to a ticket. Tickets rise across all streams.
+typedef struct {
+  uint64_t stream, ticket;
+} Point;
+
+typedef struct Work {
+  struct Work *next;
+  uint64_t ticket;
+  Point awaited;
+  void (*run)(struct Work *);
+  void *data;
+  unsigned access_count;
+  Access accesses[];
+} Work;
+
+typedef struct Stream {
+  Object object;
+  int priority;
+  bool blocking, destroyed;
+  Work *first, *last;
+  long backlog;
+  struct Stream *next_busy;
+} Stream;
+
+// Stores null for the default stream, whose work runs at once.
+CUresult find_stream(CUstream handle, Stream **stream);
+Work *new_work(void (*run)(Work *), size_t data_size, unsigned access_count);
+CUresult submit(Stream *stream, Work *work);
+Point end_of(const Stream *stream);
+bool is_reached(Point point);
+void run_to(Point point);
+void run_context(const Context *context);
+void drop_all_work(void);
+
+// modules.c, host_compiler.c and threads.c
+
+typedef struct Function {
+  Object object;
+  Object *module;
+  const HostKernel *kernel;
+  struct Function *next;
+} Function;
+
+const HostKernel *compile_for_host(const char *name);
+// Returns false if a thread trapped.
+bool run_grid(const HostKernel *kernel, Dim grid_size, Dim block_size, void **values);
