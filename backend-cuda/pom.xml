@@ -13,6 +13,12 @@
   <artifactId>ferry-backend-cuda</artifactId>
   <description>A backend on the CUDA driver API.</description>
 
+  <properties>
+    <jcuda.version>12.6.0</jcuda.version>
+    <jcuda.platform>linux-x86_64</jcuda.platform>
+    <test.jvm.options>-Xcheck:jni</test.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ferry</groupId>
@@ -21,6 +27,30 @@
     <dependency>
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>${jcuda.version}</version>
+      <exclusions>
+        <!-- JCuda asks for a classifier that exists only on x86-64, and fails to resolve elsewhere. -->
+        <exclusion>
+          <groupId>org.jcuda</groupId>
+          <artifactId>jcuda-natives</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- One platform's only: on the module path, both jars would be the module jcuda.natives. -->
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda-natives</artifactId>
+      <version>${jcuda.version}</version>
+      <classifier>${jcuda.platform}</classifier>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.google.auto.service</groupId>
@@ -33,4 +63,61 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>jcuda-for-windows</id>
+      <activation>
+        <os>
+          <family>windows</family>
+        </os>
+      </activation>
+      <properties>
+        <jcuda.platform>windows-x86_64</jcuda.platform>
+      </properties>
+    </profile>
+    <!-- Runs the tests on the stand-in driver, unless the machine has a GPU. -->
+    <profile>
+      <id>cuda-stand-in</id>
+      <activation>
+        <os>
+          <name>linux</name>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <skip>${skipTests}</skip>
+                  <executable>${project.basedir}/src/test/sh/choose-driver</executable>
+                  <arguments>
+                    <argument>${project.build.directory}/stand-in</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <environmentVariables>
+                <LD_LIBRARY_PATH>${project.build.directory}/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
+                <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
