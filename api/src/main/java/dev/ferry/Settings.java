@@ -20,7 +20,7 @@ final class Settings {
   static final String DEBUG = "ferry.debug";
 
   private static final Pattern SIZE =
-      Pattern.compile("(\\d+(?:\\.\\d+)?)(?:([kmgt])(?:i?b?)|b|bytes?)?");
+      Pattern.compile("(\\d+(?:\\.\\d+(?=[kmgt]))?)(?:([kmgt])i?b?|b|bytes?)?");
   private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 
   private Settings() {}

@@ -1,0 +1,61 @@
+package dev.ferry;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DeviceOptionsTest {
+  private static DeviceOptions defaultsWith(String property, String value) {
+    System.setProperty(property, value);
+    try {
+      return DeviceOptions.defaults();
+    } finally {
+      System.clearProperty(property);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "4G, 4294967296",
+    "4g, 4294967296",
+    "' 4 GiB ', 4294967296",
+    "4GB, 4294967296",
+    "4Gi, 4294967296",
+    "1.5M, 1572864",
+    "2t, 2199023255552",
+    "64kb, 65536",
+    "1_000, 1000",
+    "12 bytes, 12",
+    "0, 0",
+    "' ', 9223372036854775807"
+  })
+  void sizesWorkAsPeopleTypeThem(String text, long bytes) {
+    assertEquals(bytes, defaultsWith("ferry.memoryLimit", text).memoryLimit());
+    assertEquals(bytes, defaultsWith("ferry.pinnedLimit", text).pinnedLimit());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FALSE, false", "' off', false", "0, false", "Yes, true", "'', true"})
+  void flagsWorkAsPeopleTypeThem(String text, boolean usesPool) {
+    assertEquals(usesPool, defaultsWith("ferry.pool", text).usesPool());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ferry.memoryLimit, -1",
+    "ferry.memoryLimit, '1,5G'",
+    "ferry.memoryLimit, 4X",
+    "ferry.memoryLimit, 1.5",
+    "ferry.pinnedLimit, 8388608T",
+    "ferry.debug, maybe"
+  })
+  void aMalformedSettingIsNamed(String property, String text) {
+    Exception thrown =
+        assertThrows(IllegalArgumentException.class, () -> defaultsWith(property, text));
+    assertTrue(
+        thrown.getMessage().startsWith(property + " is '" + text + "'"), thrown.getMessage());
+  }
+}

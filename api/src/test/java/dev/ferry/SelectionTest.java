@@ -1,0 +1,142 @@
+package dev.ferry;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferry.DeviceInfo.Kind;
+import dev.ferry.spi.Backend;
+import dev.ferry.spi.Driver;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SelectionTest {
+  private record Listed(String name, List<Kind> kinds) implements Backend {
+    @Override
+    public List<DeviceInfo> devices() {
+      if (kinds.isEmpty()) {
+        throw new BackendUnavailableException("no driver was found.\n  Install one");
+      }
+      return IntStream.range(0, kinds.size())
+          .mapToObj(
+              i ->
+                  DeviceInfo.builder(name, i, "card")
+                      .kind(kinds.get(i))
+                      .totalBytes(1 << 20)
+                      .build())
+          .toList();
+    }
+
+    @Override
+    public Driver open(int index, DeviceOptions options) {
+      throw new AssertionError("Choosing must open nothing");
+    }
+  }
+
+  private static final LocalRank ALONE = LocalRank.of(Map.of());
+  private static final Provider CPU = provider("cpu", Kind.CPU);
+  private static final Provider NO_CUDA = provider("cuda");
+  private static final Provider OPENCL = provider("opencl", Kind.CPU, Kind.CPU);
+
+  private static Provider provider(String name, Kind... kinds) {
+    return Provider.of(new Listed(name, List.of(kinds)));
+  }
+
+  private static Choice choose(String selector, LocalRank rank, Provider... providers) {
+    return new Selection(List.of(providers), rank).first(selector, choice -> choice);
+  }
+
+  private static String refusal(String selector, Provider... providers) {
+    return assertThrows(BackendUnavailableException.class, () -> choose(selector, ALONE, providers))
+        .getMessage();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', cpu:0", "' AUTO ', cpu:0", "OpenCL, opencl:0", "' opencl : 1 ', opencl:1",
+    "'cuda, opencl:1, cpu', opencl:1", "'opencl:7,cpu,', cpu:0", "'cuda,auto', cpu:0",
+        "'opencl\u00a0:01', opencl:1"
+  })
+  void selectorsWorkAsPeopleTypeThem(String selector, String expected) {
+    assertEquals(expected, choose(selector, ALONE, CPU, NO_CUDA, OPENCL).info().selector());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu:", "cpu:-1", "cpu:x", ":1", "cpu:1:2", "auto:1", "cpu:99999999999"})
+  void aMalformedSelectorIsQuoted(String selector) {
+    Exception thrown =
+        assertThrows(IllegalArgumentException.class, () -> choose(selector, ALONE, CPU));
+    assertTrue(thrown.getMessage().contains("'" + selector + "'"), thrown.getMessage());
+  }
+
+  @Test
+  void autoPrefersCudaThenAnyGpu() {
+    Provider mixed = provider("acme", Kind.CPU, Kind.GPU);
+    assertEquals(
+        "cuda:0", choose("auto", ALONE, mixed, CPU, provider("cuda", Kind.GPU)).info().selector());
+    assertEquals("acme:1", choose("auto", ALONE, mixed, CPU, NO_CUDA).info().selector());
+  }
+
+  @Test
+  void aRefusalSaysWhyAndWhatToDo() {
+    assertEquals(
+        "Backend 'cuda' is unavailable: no driver was found. Install one."
+            + " You can set -Dferry.backend to one of: cpu, opencl.",
+        refusal("cuda", CPU, NO_CUDA, OPENCL));
+    assertEquals(
+        "Backend 'opncl' was not found. Did you mean opencl?"
+            + " Backend 'cuda' is unavailable: no driver was found. Install one."
+            + " You can set -Dferry.backend to one of: cpu, opencl.",
+        refusal("opncl", CPU, NO_CUDA, OPENCL));
+    assertTrue(
+        refusal("opencl:2", OPENCL).startsWith("Backend 'opencl' has no device 2. It has 2"));
+    assertTrue(refusal("auto", OPENCL).contains("ferry-backend-cpu is not on the path"));
+    assertTrue(refusal("cuda", CPU).contains("Put dev.ferry:ferry-backend-cuda on"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "OMPI_COMM_WORLD_LOCAL_RANK, OMPI_COMM_WORLD_LOCAL_SIZE",
+    "MV2_COMM_WORLD_LOCAL_RANK, MV2_COMM_WORLD_LOCAL_SIZE",
+    "MPI_LOCALRANKID, MPI_LOCALNRANKS",
+    "SLURM_LOCALID, SLURM_STEP_TASKS_PER_NODE"
+  })
+  void sixRanksAreDealtOverFourDevices(String rankVariable, String sizeVariable) {
+    Provider cuda = provider("cuda", Kind.GPU, Kind.GPU, Kind.GPU, Kind.GPU);
+    List<Choice> choices =
+        IntStream.range(0, 6)
+            .mapToObj(rank -> LocalRank.of(Map.of(rankVariable, " " + rank, sizeVariable, "6")))
+            .map(rank -> choose("cuda", rank, cuda))
+            .toList();
+    assertEquals(
+        List.of(0, 1, 2, 3, 0, 1), choices.stream().map(choice -> choice.info().index()).toList());
+    assertEquals(List.of(2, 2, 1, 1, 2, 2), choices.stream().map(Choice::subscription).toList());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 4", "1, 4", "2, 3"})
+  void slurmGivesEachNodeItsOwnTaskCount(String node, int tasks) {
+    Map<String, String> environment =
+        Map.of("SLURM_LOCALID", "1", "SLURM_NODEID", node, "SLURM_STEP_TASKS_PER_NODE", "4(x2),3");
+    assertEquals(new LocalRank(1, tasks), LocalRank.of(environment));
+  }
+
+  @Test
+  void anMpiLauncherWinsOverTheSlurmJobAroundIt() {
+    assertEquals(3, LocalRank.of(Map.of("SLURM_LOCALID", "0", "MPI_LOCALRANKID", "3")).rank());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"MPI_LOCALRANKID, two", "SLURM_LOCALID, -1", "SLURM_STEP_TASKS_PER_NODE, 4(x"})
+  void aMalformedLauncherVariableIsNamed(String variable, String value) {
+    Exception thrown =
+        assertThrows(IllegalArgumentException.class, () -> LocalRank.of(Map.of(variable, value)));
+    assertTrue(
+        thrown.getMessage().startsWith(variable + " is '" + value + "'"), thrown.getMessage());
+  }
+}
