@@ -1,9 +1,11 @@
 package dev.ferry.runtime.memory;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.runtime.order.Dependencies;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +36,7 @@ final class Pool {
 
   private final BlockCache cache = new BlockCache();
   private final Set<Block> owned = new HashSet<>();
-  private final Set<CompletableFuture<Void>> lateReturns = new HashSet<>();
+  private final List<CompletableFuture<Void>> lateReturns = new ArrayList<>();
   private long used;
   private long reserved;
   private long peak;
@@ -255,7 +257,7 @@ final class Pool {
     leftOpen.forEach(Allocation::close);
     // Another thread may be halfway through closing one, with its segment not yet ended.
     while (!open().isEmpty()) {
-      Thread.yield();
+      Uninterruptibles.sleepUninterruptibly(Duration.ofNanos(100_000));
     }
     ownedBlocks().forEach(block -> block.hazards().outstanding().awaitUnlessFailed());
     return leftOpen;

@@ -123,6 +123,7 @@ public final class Lane {
   /** Waits until the caller may touch the operation's ranges, which are addressable. */
   void onHost() {
     claim.dependencies().await();
+    device.failure().check();
     queued = false;
     zero(Claim.Zeroing.FIRST);
     stage = Stage.STARTED;

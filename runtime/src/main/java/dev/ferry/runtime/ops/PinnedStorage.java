@@ -53,7 +53,11 @@ public final class PinnedStorage extends ArrayStorage implements HostStorage {
   private @Nullable HostOperation enter(long from, long byteSize, Use use) {
     home().checkUsable();
     if (allocation().tryEnter(from, from + byteSize, use)) {
-      return null;
+      // An operation that failed just now may have left the range neither written nor zeroed.
+      if (!home().failure().hasHappened()) {
+        return null;
+      }
+      allocation().leave();
     }
     HostOperation operation = new HostOperation();
     operation.add(this, from, from + byteSize, use);

@@ -21,7 +21,7 @@ public final class Timeline extends Sequence {
   private final Commands commands;
 
   private final ReentrantLock turn = new ReentrantLock();
-  private final @Nullable Timeline[] waitedFor = new Timeline[REMEMBERED_WAITS];
+  private final long[] waitedFor = new long[REMEMBERED_WAITS];
   private final long[] waitedThrough = new long[REMEMBERED_WAITS];
   private final List<RangeLog> grownLogs = new ArrayList<>();
   private long registered;
@@ -89,13 +89,13 @@ public final class Timeline extends Sequence {
       return;
     }
     int slot = (int) (timeline.id % REMEMBERED_WAITS);
-    if (waitedFor[slot] == timeline && waitedThrough[slot] >= operation) {
+    if (waitedFor[slot] == timeline.id && waitedThrough[slot] >= operation) {
       return;
     }
     Fence fence = timeline.fenceAfter(operation);
     if (fence != null) {
       commands.waitFor(fence);
-      waitedFor[slot] = timeline;
+      waitedFor[slot] = timeline.id;
       waitedThrough[slot] = fence.operations();
     }
   }
@@ -126,6 +126,7 @@ public final class Timeline extends Sequence {
 
   void end() {
     ended = true;
+    grownLogs.clear();
   }
 
   @Override
