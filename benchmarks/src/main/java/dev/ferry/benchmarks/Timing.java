@@ -1,0 +1,82 @@
+package dev.ferry.benchmarks;
+
+import com.google.common.math.Quantiles;
+import dev.ferry.benchmarks.harness.Effort;
+import dev.ferry.benchmarks.harness.Row.Race;
+import dev.ferry.benchmarks.rows.GrowthRows;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.Options;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** The nanoseconds that an operation took, for each lane of a race in each round. */
+final class Timing {
+  private final double[][] nanos;
+
+  /** {@code turns} lists the lanes of the first round, then those of the second, and so on. */
+  Timing(int lanes, double... turns) {
+    nanos = new double[lanes][turns.length / lanes];
+    for (int turn = 0; turn < turns.length; turn++) {
+      nanos[turn % lanes][turn / lanes] = turns[turn];
+    }
+  }
+
+  /** Runs {@code race} under JMH, in {@code forks} new JVMs: one, or none. */
+  static Timing of(Race race, String selector, Effort effort, int forks) {
+    int lanes = race.baselines().size() + 1;
+    int shortening = race.id().equals(GrowthRows.LONGEST) ? 3 : 1;
+    Options options =
+        new OptionsBuilder()
+            .include(Turns.class.getName())
+            .param("selector", selector)
+            .param("row", race.id())
+            .mode(Mode.AverageTime)
+            .timeUnit(TimeUnit.NANOSECONDS)
+            .forks(forks)
+            .warmupIterations(effort.warmUpRounds() / shortening * lanes)
+            .warmupTime(TimeValue.milliseconds(effort.turnMillis()))
+            .measurementIterations(effort.rounds() / shortening * lanes)
+            .measurementTime(TimeValue.milliseconds(effort.turnMillis()))
+            .syncIterations(false)
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT)
+            .build();
+    // JMH's lock file is one for all users, and several devices may be measured at once.
+    System.setProperty("jmh.ignoreLock", "true");
+    try {
+      Collection<IterationResult> turns =
+          new Runner(options).runSingle().getAggregatedResult().getIterationResults();
+      return new Timing(
+          lanes,
+          turns.stream()
+              .mapToDouble(turn -> turn.getSecondaryResults().get("operations").getScore())
+              .toArray());
+    } catch (RunnerException e) {
+      Throwable[] thrown = e.getCause() == null ? e.getSuppressed() : e.getCause().getSuppressed();
+      if (thrown.length > 0 && thrown[0] instanceof RuntimeException cause) {
+        throw cause;
+      }
+      throw new IllegalStateException(
+          thrown.length > 0 ? thrown[0].toString() : "The JVM that ran it ended early", e);
+    }
+  }
+
+  /** Returns a lane's median. Ferry is lane 0. */
+  double nanos(int lane) {
+    return Quantiles.median().compute(nanos[lane]);
+  }
+
+  /** Returns quartile 1, 2 or 3, over the rounds, of Ferry's speed as a multiple of a lane's. */
+  double ratio(int lane, int quartile) {
+    double[] ratios = new double[nanos[0].length];
+    Arrays.setAll(ratios, round -> nanos[lane][round] / nanos[0][round]);
+    return Quantiles.quartiles().index(quartile).compute(ratios);
+  }
+}

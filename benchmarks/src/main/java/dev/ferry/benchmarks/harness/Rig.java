@@ -1,0 +1,143 @@
+package dev.ferry.benchmarks.harness;
+
+import static dev.ferry.DataType.INT8;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
+import dev.ferry.DataType;
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.Ferry;
+import dev.ferry.HostArray;
+import dev.ferry.HostPinnedArray;
+import dev.ferry.NdArray;
+import dev.ferry.Stream;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** An open device, random data, and everything that a row must close afterwards. */
+public final class Rig implements AutoCloseable {
+  private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+  private final SplittableRandom random = new SplittableRandom();
+  private final String selector;
+  private final Effort effort;
+  private final Device device;
+
+  /** Opens the device that {@code selector} names. */
+  public Rig(String selector, Effort effort) {
+    this.selector = selector;
+    this.effort = effort;
+    this.device = anotherDevice();
+  }
+
+  /** Returns the device under test. */
+  public Device device() {
+    return device;
+  }
+
+  /** Opens the same device again, with pools and records of its own. */
+  public Device anotherDevice() {
+    return own(Ferry.open(selector));
+  }
+
+  /** Returns the default stream of the device under test. */
+  public Stream stream() {
+    return device.defaultStream();
+  }
+
+  /** Returns {@code timed}, or {@code checked} in a run that only checks the data. */
+  public int size(int timed, int checked) {
+    return effort == Effort.CHECK ? checked : timed;
+  }
+
+  /** Closes {@code resource} with this rig, before anything that it was given earlier. */
+  public <C extends AutoCloseable> C own(C resource) {
+    owned.push(resource);
+    return resource;
+  }
+
+  /** Returns new random bytes. */
+  public byte[] noise(int byteSize) {
+    byte[] bytes = new byte[byteSize];
+    random.nextBytes(bytes);
+    return bytes;
+  }
+
+  /** Returns a new device array of zeros. */
+  public <T> DeviceArray<T> zeros(DataType<T> type, long... extents) {
+    return own(device.allocate(type, extents));
+  }
+
+  /** Returns a new device array that holds {@code bytes}. */
+  public <T> DeviceArray<T> onDevice(byte[] bytes, DataType<T> type, long... extents) {
+    return own(device.copyOf(HostArray.of(type, MemorySegment.ofArray(bytes)).reshape(extents)));
+  }
+
+  /** Returns a new pinned array of zeros. */
+  public HostPinnedArray<Byte> pinned(long byteSize) {
+    return own(device.allocatePinned(INT8, byteSize));
+  }
+
+  /** Returns a new pinned array that holds {@code bytes}. */
+  public HostPinnedArray<Byte> pinned(byte[] bytes) {
+    HostPinnedArray<Byte> array = pinned(bytes.length);
+    array.segment().copyFrom(MemorySegment.ofArray(bytes));
+    return array;
+  }
+
+  /** Returns a native handle of the device's context, for a baseline to work in. */
+  public <H> H context(Class<H> type) {
+    AtomicReference<H> context = new AtomicReference<>();
+    stream().interop(List.of(), List.of(), scope -> context.set(scope.context(type)));
+    return requireNonNull(context.get());
+  }
+
+  /** Returns a lane that queues {@code operations} on the default stream and waits for them. */
+  public Lane lane(long operations, Runnable queue, byte[] expected, NdArray<?> target) {
+    Stream stream = stream();
+    Runnable work =
+        () -> {
+          queue.run();
+          stream.synchronize();
+        };
+    return new Lane(operations, work, () -> expect(expected, target));
+  }
+
+  /** Throws unless the contiguous array {@code arrived} holds {@code expected}. */
+  public void expect(byte[] expected, NdArray<?> arrived) {
+    byte[] bytes = new byte[expected.length];
+    Device owner = arrived instanceof DeviceArray<?> array ? array.device() : device;
+    owner.defaultStream().copy(arrived.reinterpret(INT8), HostArray.of(bytes));
+    expect(expected, MemorySegment.ofArray(bytes));
+  }
+
+  /** Throws unless {@code arrived} holds {@code expected}. */
+  public static void expect(byte[] expected, MemorySegment arrived) {
+    long index = arrived.mismatch(MemorySegment.ofArray(expected));
+    if (index >= 0) {
+      throw new IllegalStateException(
+          "Wrong data arrived: byte %s of %s is %s, not %s"
+              .formatted(
+                  index, expected.length, arrived.get(JAVA_BYTE, index), expected[(int) index]));
+    }
+  }
+
+  @Override
+  public void close() {
+    IllegalStateException failure = null;
+    while (!owned.isEmpty()) {
+      try {
+        owned.pop().close();
+      } catch (Exception e) {
+        failure = failure == null ? new IllegalStateException("Closing failed", e) : failure;
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+}

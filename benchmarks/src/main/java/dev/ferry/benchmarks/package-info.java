@@ -1,0 +1,5 @@
+/** The {@code bench} and {@code bandwidth} commands. */
+@NullMarked
+package dev.ferry.benchmarks;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,63 @@
+package dev.ferry.benchmarks.raw;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.device.OpenCLDevice;
+import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Rig;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/**
+ * Aparapi's explicit {@code put} and {@code get}. A {@code put} takes effect only at the next
+ * launch, so each trip includes a kernel of one item.
+ */
+public final class RawAparapi {
+  private RawAparapi() {}
+
+  /** Returns a lane that sends a copy of {@code data} up and back {@code trips} times. */
+  public static Lane roundTrips(Rig rig, byte[] data, int trips) {
+    String name = rig.device().info().name();
+    OpenCLDevice device =
+        OpenCLDevice.listDevices(null).stream()
+            .filter(candidate -> name.contains(candidate.getName().strip()))
+            .findFirst()
+            .orElseThrow(() -> new IllegalStateException("Aparapi does not find " + name));
+    byte[] bytes = data.clone();
+    Increment kernel = new Increment(bytes);
+    rig.own(kernel::dispose);
+    kernel.setExplicit(true);
+    Range one = device.createRange(1);
+    byte[] expected = data.clone();
+    Runnable work =
+        () -> {
+          for (int i = 0; i < trips; i++) {
+            kernel.put(bytes).execute(one).get(bytes);
+          }
+          expected[0] = (byte) (expected[0] + trips);
+        };
+    Runnable check =
+        () -> {
+          if (!kernel.isRunningCL()) {
+            throw new IllegalStateException("Aparapi fell back from OpenCL to Java");
+          }
+          Arrays.fill(bytes, (byte) 0);
+          kernel.get(bytes);
+          Rig.expect(expected, MemorySegment.ofArray(bytes));
+        };
+    return new Lane(trips, work, check);
+  }
+
+  private static final class Increment extends Kernel {
+    final byte[] bytes;
+
+    Increment(byte[] bytes) {
+      this.bytes = bytes;
+    }
+
+    @Override
+    public void run() {
+      bytes[0] = (byte) (bytes[0] + 1);
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package dev.ferry.benchmarks.rows;
+
+import static dev.ferry.DataType.INT8;
+import static dev.ferry.benchmarks.rows.Rows.KIB;
+import static dev.ferry.benchmarks.rows.Rows.MIB;
+
+import dev.ferry.DeviceArray;
+import dev.ferry.HostArray;
+import dev.ferry.NdArray;
+import dev.ferry.Stream;
+import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Need;
+import dev.ferry.benchmarks.harness.Rig;
+import dev.ferry.benchmarks.harness.Row;
+import dev.ferry.benchmarks.harness.Row.Baseline;
+import dev.ferry.benchmarks.harness.Row.Race;
+import dev.ferry.benchmarks.raw.OpenClDowncall;
+import dev.ferry.benchmarks.raw.RawAparapi;
+import dev.ferry.benchmarks.raw.RawCuda;
+import dev.ferry.benchmarks.raw.RawOpenCl;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.JCudaDriver;
+import org.jocl.CL;
+import org.jocl.Pointer;
+import org.jocl.cl_mem;
+
+/** Copies so small that the calls are the cost. */
+final class SmallCopyRows {
+  private static final int COPIES = 1000;
+  private static final int TRIPS = 20;
+
+  private static final Need APARAPI =
+      Need.real("opencl")
+          .and(
+              (device, setting) ->
+                  setting.hasAparapi()
+                      ? Optional.empty()
+                      : Optional.of("needs --aparapi benchmarks/target/aparapi"));
+
+  private SmallCopyRows() {}
+
+  static List<Row> all() {
+    return List.of(
+        new Race(
+            "small-uploads",
+            "1,000 queued 1 KiB uploads",
+            Need.real("opencl"),
+            0,
+            List.of(new Baseline("non-blocking JOCL", 6), new Baseline("bare downcalls", 0.8)),
+            SmallCopyRows::smallUploads),
+        new Race(
+            "round-trip",
+            "1 KiB heap array up and back",
+            Need.real("opencl"),
+            0,
+            List.of(new Baseline("blocking JOCL", 1.2)),
+            SmallCopyRows::roundTrip),
+        new Race(
+            "aparapi-small",
+            "1 KiB heap array up and back",
+            APARAPI,
+            0,
+            List.of(new Baseline("Aparapi put and get")),
+            rig -> againstAparapi(rig, rig.noise(KIB), TRIPS)),
+        new Race(
+            "aparapi-large",
+            "64 MiB heap array up and back",
+            APARAPI,
+            128 * MIB,
+            List.of(new Baseline("Aparapi put and get")),
+            rig -> againstAparapi(rig, rig.noise(rig.size(64 * MIB, MIB)), 1)),
+        new Race(
+            "queued-copy",
+            "One queued copy, idle driver",
+            Need.that(Need::isIdle, "needs scripts/with-cuda-stand-in --idle"),
+            0,
+            List.of(new Baseline("cuMemcpyHtoDAsync", 1)),
+            SmallCopyRows::queuedCopy));
+  }
+
+  /** Uploads each KiB of {@code data} from pinned memory to a sub-buffer of its own. */
+  static Lane ferryUploads(Rig rig, byte[] data) {
+    DeviceArray<Byte> target = rig.zeros(INT8, data.length);
+    List<NdArray<Byte>> sources = Rows.pieces(rig.pinned(data), KIB);
+    List<NdArray<Byte>> targets = Rows.pieces(target, KIB);
+    Stream stream = rig.stream();
+    return rig.lane(sources.size(), () -> Rows.copyEach(stream, sources, targets), data, target);
+  }
+
+  private static List<Lane> smallUploads(Rig rig) {
+    byte[] data = rig.noise(rig.size(COPIES, 20) * KIB);
+    RawOpenCl raw = new RawOpenCl(rig);
+    return List.of(ferryUploads(rig, data), joclUploads(raw, data), downcallUploads(raw, data));
+  }
+
+  private static Lane joclUploads(RawOpenCl raw, byte[] data) {
+    Pointer pinned = Pointer.to(raw.pinned(data));
+    Pointer[] sources = new Pointer[data.length / KIB];
+    Arrays.setAll(sources, i -> pinned.withByteOffset((long) i * KIB));
+    cl_mem target = raw.allocate(data.length);
+    Runnable work =
+        () -> {
+          for (int i = 0; i < sources.length; i++) {
+            RawOpenCl.check(
+                CL.clEnqueueWriteBuffer(
+                    raw.queue(), target, false, (long) i * KIB, KIB, sources[i], 0, null, null));
+          }
+          raw.finish();
+        };
+    return raw.lane(sources.length, work, data, target);
+  }
+
+  private static Lane downcallUploads(RawOpenCl raw, byte[] data) {
+    long source = raw.segment(raw.pinned(data)).address();
+    cl_mem target = raw.allocate(data.length);
+    long queue = raw.queue().getNativePointer();
+    long buffer = target.getNativePointer();
+    Runnable work =
+        () -> {
+          for (long offset = 0; offset < data.length; offset += KIB) {
+            OpenClDowncall.upload(queue, source + offset, buffer, offset, KIB);
+          }
+          raw.finish();
+        };
+    return raw.lane(data.length / KIB, work, data, target);
+  }
+
+  private static Lane ferryRoundTrips(Rig rig, byte[] data, int trips) {
+    byte[] back = new byte[data.length];
+    DeviceArray<Byte> array = rig.zeros(INT8, data.length);
+    Stream stream = rig.stream();
+    Runnable work =
+        () -> {
+          for (int i = 0; i < trips; i++) {
+            stream.copy(HostArray.of(data), array);
+            stream.copy(array, HostArray.of(back));
+          }
+        };
+    return new Lane(trips, work, () -> Rig.expect(data, MemorySegment.ofArray(back)));
+  }
+
+  private static List<Lane> roundTrip(Rig rig) {
+    byte[] data = rig.noise(KIB);
+    byte[] back = new byte[KIB];
+    RawOpenCl raw = new RawOpenCl(rig);
+    cl_mem buffer = raw.allocate(KIB);
+    Runnable work =
+        () -> {
+          for (int i = 0; i < TRIPS; i++) {
+            raw.upload(data, buffer);
+            raw.download(buffer, back);
+          }
+        };
+    return List.of(
+        ferryRoundTrips(rig, data, TRIPS),
+        new Lane(TRIPS, work, () -> Rig.expect(data, MemorySegment.ofArray(back))));
+  }
+
+  private static List<Lane> againstAparapi(Rig rig, byte[] data, int trips) {
+    return List.of(ferryRoundTrips(rig, data, trips), RawAparapi.roundTrips(rig, data, trips));
+  }
+
+  /** This driver moves nothing, so the lanes have no data to check. */
+  private static List<Lane> queuedCopy(Rig rig) {
+    byte[] data = rig.noise(COPIES * KIB);
+    RawCuda raw = new RawCuda(rig);
+    jcuda.Pointer pinned = raw.pinned(data);
+    CUdeviceptr buffer = raw.allocate(data.length);
+    jcuda.Pointer[] sources = new jcuda.Pointer[COPIES];
+    CUdeviceptr[] targets = new CUdeviceptr[COPIES];
+    Arrays.setAll(sources, i -> pinned.withByteOffset((long) i * KIB));
+    Arrays.setAll(targets, i -> buffer.withByteOffset((long) i * KIB));
+    Runnable calls =
+        () -> {
+          for (int i = 0; i < COPIES; i++) {
+            RawCuda.check(JCudaDriver.cuMemcpyHtoDAsync(targets[i], sources[i], KIB, raw.stream()));
+          }
+        };
+    return List.of(
+        new Lane(COPIES, ferryUploads(rig, data).work(), () -> {}),
+        new Lane(COPIES, () -> raw.finish(calls), () -> {}));
+  }
+}

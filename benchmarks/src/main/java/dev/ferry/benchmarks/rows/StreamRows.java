@@ -1,0 +1,212 @@
+package dev.ferry.benchmarks.rows;
+
+import static dev.ferry.DataType.INT32;
+import static dev.ferry.DataType.INT8;
+import static dev.ferry.benchmarks.rows.Rows.KIB;
+import static dev.ferry.benchmarks.rows.Rows.MIB;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.HostPinnedArray;
+import dev.ferry.Kernel;
+import dev.ferry.NdArray;
+import dev.ferry.Stream;
+import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Need;
+import dev.ferry.benchmarks.harness.Rig;
+import dev.ferry.benchmarks.harness.Row;
+import dev.ferry.benchmarks.harness.Row.Baseline;
+import dev.ferry.benchmarks.harness.Row.Race;
+import dev.ferry.benchmarks.raw.RawOpenCl;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jocl.CL;
+import org.jocl.Pointer;
+import org.jocl.Sizeof;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_event;
+import org.jocl.cl_kernel;
+import org.jocl.cl_mem;
+
+/** Kernels, and work that passes between streams. */
+final class StreamRows {
+  private static final int HOP_BYTES = 64 * KIB;
+  private static final int HOPS = 100;
+  private static final int LAUNCHES = 200;
+  private static final int ITEMS = 256;
+  private static final int PIPELINE_BYTES = 256 * MIB;
+  private static final int PIPELINE_PIECES = 16;
+
+  private static final Kernel FLIP =
+      Kernel.builder("flip").scalar("a", INT32).inOut("y", INT32).c("y[i] ^= a;").build();
+
+  private StreamRows() {}
+
+  static List<Row> all() {
+    return List.of(
+        new Race(
+            "two-streams",
+            "64 KiB copies, alternating streams",
+            Need.real("opencl"),
+            HOP_BYTES,
+            List.of(new Baseline("JOCL with events", 0.9)),
+            rig -> List.of(ferryHops(rig), joclHops(rig))),
+        new Race(
+            "launch",
+            "Launch a small kernel",
+            Need.real("opencl").and(Need.KERNELS),
+            0,
+            List.of(new Baseline("JOCL", 0.9)),
+            rig -> List.of(ferryLaunches(rig), joclLaunches(rig))),
+        new Race(
+            "pipeline",
+            "Up, kernel, down on three streams",
+            Need.real("cuda").and(Need.KERNELS),
+            PIPELINE_BYTES,
+            List.of(new Baseline("one stream", 1.6)),
+            StreamRows::pipelines));
+  }
+
+  /** Each copy reads what the one before it wrote, on the other stream, around a ring of three. */
+  private static Lane ferryHops(Rig rig) {
+    byte[] data = rig.noise(HOP_BYTES);
+    List<NdArray<Byte>> ring =
+        List.of(
+            rig.onDevice(data, INT8, HOP_BYTES),
+            rig.zeros(INT8, HOP_BYTES),
+            rig.zeros(INT8, HOP_BYTES));
+    Stream[] streams = {rig.device().uploadStream(), rig.stream()};
+    Runnable hops =
+        () -> {
+          for (int i = 0; i < HOPS; i++) {
+            streams[i % 2].copy(ring.get(i % 3), ring.get((i + 1) % 3));
+          }
+        };
+    return rig.lane(HOPS, hops, data, ring.get(2));
+  }
+
+  private static Lane joclHops(Rig rig) {
+    byte[] data = rig.noise(HOP_BYTES);
+    RawOpenCl raw = new RawOpenCl(rig);
+    cl_mem[] ring = {raw.onDevice(data), raw.allocate(HOP_BYTES), raw.allocate(HOP_BYTES)};
+    cl_command_queue[] queues = {raw.newQueue(), raw.queue()};
+    Runnable hops =
+        () -> {
+          cl_event[] before = null;
+          for (int i = 0; i < HOPS; i++) {
+            cl_event done = new cl_event();
+            cl_mem source = ring[i % 3];
+            cl_mem target = ring[(i + 1) % 3];
+            RawOpenCl.check(
+                CL.clEnqueueCopyBuffer(
+                    queues[i % 2], source, target, 0, 0, HOP_BYTES, Math.min(i, 1), before, done));
+            // OpenCL lets another queue wait for an event only once its own has been flushed.
+            RawOpenCl.check(CL.clFlush(queues[i % 2]));
+            if (before != null) {
+              RawOpenCl.check(CL.clReleaseEvent(before[0]));
+            }
+            before = new cl_event[] {done};
+            if (i == HOPS - 1) {
+              RawOpenCl.check(CL.clWaitForEvents(1, before));
+              RawOpenCl.check(CL.clReleaseEvent(done));
+            }
+          }
+        };
+    return raw.lane(HOPS, hops, data, ring[2]);
+  }
+
+  private static Lane ferryLaunches(Rig rig) {
+    Masks masks = new Masks(rig.noise(ITEMS * 4));
+    DeviceArray<Integer> y = rig.onDevice(masks.data, INT32, ITEMS);
+    Stream stream = rig.stream();
+    Runnable work =
+        () -> {
+          for (int i = 0; i < LAUNCHES; i++) {
+            stream.launch(FLIP, ITEMS, masks.next(), y);
+          }
+          stream.synchronize();
+        };
+    return new Lane(LAUNCHES, work, () -> rig.expect(masks.expected(), y));
+  }
+
+  /** Only the argument that changes is set again. */
+  private static Lane joclLaunches(Rig rig) {
+    Masks masks = new Masks(rig.noise(ITEMS * 4));
+    RawOpenCl raw = new RawOpenCl(rig);
+    cl_mem y = raw.onDevice(masks.data);
+    cl_kernel kernel =
+        raw.compile("flip", "kernel void flip(int a, global int *y) { y[get_global_id(0)] ^= a; }");
+    RawOpenCl.check(CL.clSetKernelArg(kernel, 1, Sizeof.cl_mem, Pointer.to(y)));
+    int[] a = {0};
+    Pointer toA = Pointer.to(a);
+    long[] items = {ITEMS};
+    Runnable work =
+        () -> {
+          for (int i = 0; i < LAUNCHES; i++) {
+            a[0] = masks.next();
+            RawOpenCl.check(CL.clSetKernelArg(kernel, 0, Sizeof.cl_int, toA));
+            RawOpenCl.check(
+                CL.clEnqueueNDRangeKernel(
+                    raw.queue(), kernel, 1, null, items, null, 0, null, null));
+          }
+          raw.finish();
+        };
+    return new Lane(LAUNCHES, work, () -> raw.expect(masks.expected(), y));
+  }
+
+  private static List<Lane> pipelines(Rig rig) {
+    Masks masks = new Masks(rig.noise(rig.size(PIPELINE_BYTES, MIB)));
+    int mask = masks.next();
+    Device device = rig.device();
+    List<Stream> three =
+        List.of(device.uploadStream(), device.computeStream(), device.downloadStream());
+    List<Stream> one = List.of(rig.stream(), rig.stream(), rig.stream());
+    return List.of(pipeline(rig, masks, mask, three), pipeline(rig, masks, mask, one));
+  }
+
+  private static Lane pipeline(Rig rig, Masks masks, int mask, List<Stream> streams) {
+    int bytes = masks.data.length;
+    int items = bytes / 4 / PIPELINE_PIECES;
+    HostPinnedArray<Byte> result = rig.pinned(bytes);
+    List<NdArray<Integer>> in = Rows.pieces(rig.pinned(masks.data).reinterpret(INT32), items);
+    List<NdArray<Integer>> work = Rows.pieces(rig.zeros(INT32, bytes / 4), items);
+    List<NdArray<Integer>> out = Rows.pieces(result.reinterpret(INT32), items);
+    Runnable stages =
+        () -> {
+          for (int i = 0; i < PIPELINE_PIECES; i++) {
+            streams.get(0).copy(in.get(i), work.get(i));
+            streams.get(1).launch(FLIP, items, mask, work.get(i));
+            streams.get(2).copy(work.get(i), out.get(i));
+          }
+          streams.get(2).synchronize();
+        };
+    return new Lane(1, stages, () -> rig.expect(masks.expected(), result));
+  }
+
+  /** A different mask for each launch, and what they all make of the data. */
+  private static final class Masks {
+    final byte[] data;
+    private int last;
+    private int all;
+
+    Masks(byte[] data) {
+      this.data = data;
+    }
+
+    int next() {
+      last = last * 1664525 + 1013904223;
+      all ^= last;
+      return last;
+    }
+
+    byte[] expected() {
+      byte[] expected = data.clone();
+      MemorySegment ints = MemorySegment.ofArray(expected);
+      for (long at = 0; at < expected.length; at += 4) {
+        ints.set(JAVA_INT_UNALIGNED, at, ints.get(JAVA_INT_UNALIGNED, at) ^ all);
+      }
+      return expected;
+    }
+  }
+}

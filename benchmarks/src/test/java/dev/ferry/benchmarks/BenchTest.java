@@ -1,0 +1,106 @@
+package dev.ferry.benchmarks;
+
+import static dev.ferry.DataType.INT8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.ferry.BackendUnavailableException;
+import dev.ferry.DeviceInfo;
+import dev.ferry.Ferry;
+import dev.ferry.benchmarks.Result.Status;
+import dev.ferry.benchmarks.harness.Effort;
+import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Need;
+import dev.ferry.benchmarks.harness.Rig;
+import dev.ferry.benchmarks.harness.Row;
+import dev.ferry.benchmarks.harness.Row.Baseline;
+import dev.ferry.benchmarks.harness.Row.Race;
+import dev.ferry.benchmarks.harness.Setting;
+import dev.ferry.benchmarks.rows.Rows;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/** Runs each row's code, small and untimed, on each backend that is present. */
+class BenchTest {
+  private static final Setting CHECK = new Setting(Effort.CHECK, false);
+  private static final Need NOTHING = (_, _) -> Optional.empty();
+
+  @TestFactory
+  Stream<DynamicTest> onCpu() {
+    return rowsOn("cpu");
+  }
+
+  @TestFactory
+  Stream<DynamicTest> onOpenCl() {
+    return rowsOn("opencl");
+  }
+
+  @TestFactory
+  Stream<DynamicTest> onCuda() {
+    return rowsOn("cuda");
+  }
+
+  private static Stream<DynamicTest> rowsOn(String backend) {
+    DeviceInfo device;
+    try {
+      device = Ferry.select(backend);
+    } catch (BackendUnavailableException e) {
+      assertFalse(System.getProperty("ferry.tck.require", "").contains(backend), e.getMessage());
+      return Stream.of(dynamicTest(backend, () -> abort(e.getMessage())));
+    }
+    return Rows.on(backend).stream()
+        .filter(row -> !isForAnotherBackend(row, device))
+        .map(row -> dynamicTest(row.id(), () -> check(row, device)));
+  }
+
+  private static boolean isForAnotherBackend(Row row, DeviceInfo device) {
+    return row.need().obstacle(device, CHECK).orElse("").startsWith("needs -Dferry.backend");
+  }
+
+  private static void check(Row row, DeviceInfo device) {
+    Result result = new Bench(device, CHECK).run(row).getFirst();
+    assumeFalse(result.status() == Status.SKIPPED, result.reason());
+    assertEquals(Status.CHECKED, result.status(), result.reason());
+  }
+
+  @Test
+  void aLaneThatMovesNothingFails() {
+    Function<Rig, List<Lane>> idle =
+        rig -> List.of(rig.lane(1, () -> {}, new byte[] {0, 7}, rig.zeros(INT8, 2)));
+    Race race = new Race("idle", "Nothing", NOTHING, 0, List.of(), idle);
+    Result result = new Bench(Ferry.select("cpu"), CHECK).run(race).getFirst();
+    assertEquals(Status.FAILED, result.status());
+    assertEquals("Wrong data arrived: byte 1 of 2 is 0, not 7", result.reason());
+  }
+
+  @Test
+  void aStandInIsNeverTimedAsAGpu() {
+    DeviceInfo standIn = DeviceInfo.builder("cuda", 0, "A Stand-In").totalBytes(1 << 20).build();
+    for (Row row : Rows.on("cuda")) {
+      if (row instanceof Race) {
+        Setting timed = new Setting(Effort.FULL, true);
+        assertTrue(row.need().obstacle(standIn, timed).isPresent(), row.id());
+      }
+    }
+  }
+
+  @Test
+  void ratiosComeFromTheLanesOfOneRound() {
+    List<Baseline> baselines = List.of(new Baseline("slow", 2), new Baseline("fast", 0.8));
+    Race race = new Race("race", "Work", NOTHING, 0, baselines, _ -> List.of());
+    Timing timing = new Timing(3, 10, 30, 5, 100, 200, 50, 20, 80, 10);
+    List<Result> results = Result.of(race, timing);
+    assertEquals(
+        new Result.Comparison("slow", 0, 20, 80, 3, 2.5, 3.5, 2.0), results.get(0).comparison());
+    assertEquals(List.of(Status.MET, Status.MISSED), results.stream().map(Result::status).toList());
+  }
+}
