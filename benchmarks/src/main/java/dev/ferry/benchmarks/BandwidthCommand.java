@@ -93,7 +93,7 @@ public final class BandwidthCommand implements Callable<Integer> {
   }
 
   private List<Bandwidth> measure(DeviceInfo device, PrintWriter out) {
-    String selector = device.backend() + ":" + device.index();
+    String selector = device.selector();
     Duration time = Duration.ofMillis(millis);
     // Thrown away, so that the first size is not timed in the interpreter.
     Bandwidth.measure(selector, SMALLEST, time.multipliedBy(3));

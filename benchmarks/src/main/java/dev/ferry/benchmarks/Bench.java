@@ -37,11 +37,11 @@ record Bench(DeviceInfo device, Setting setting) {
   private List<Result> time(Race race) {
     // Only a new JVM sees the jars that were added to the class path after this one started.
     boolean forks = setting.effort() == Effort.FULL || race.id().startsWith("aparapi");
-    return Result.of(race, Timing.of(race, selector(), setting.effort(), forks ? 1 : 0));
+    return Result.of(race, Timing.of(race, device.selector(), setting.effort(), forks ? 1 : 0));
   }
 
   private List<Result> check(Race race) {
-    try (Rig rig = new Rig(selector(), Effort.CHECK)) {
+    try (Rig rig = new Rig(device.selector(), Effort.CHECK)) {
       for (Lane lane : race.lanes().apply(rig)) {
         lane.work().run();
         lane.check().run();
@@ -51,15 +51,11 @@ record Bench(DeviceInfo device, Setting setting) {
   }
 
   private List<Result> read(Gauge gauge) {
-    try (Rig rig = new Rig(selector(), setting.effort())) {
+    try (Rig rig = new Rig(device.selector(), setting.effort())) {
       double value = gauge.reading().applyAsDouble(rig);
       return List.of(
           setting.timed() ? Result.of(gauge, value) : Result.untimed(gauge, Status.CHECKED, null));
     }
-  }
-
-  private String selector() {
-    return device.backend() + ":" + device.index();
   }
 
   private static String firstLine(RuntimeException e) {
