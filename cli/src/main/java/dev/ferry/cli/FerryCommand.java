@@ -1,6 +1,8 @@
 package dev.ferry.cli;
 
 import dev.ferry.Ferry;
+import dev.ferry.benchmarks.BandwidthCommand;
+import dev.ferry.benchmarks.BenchCommand;
 import dev.ferry.cli.certify.CertifyCommand;
 import dev.ferry.cli.devices.DevicesCommand;
 import dev.ferry.cli.selftest.SelftestCommand;
@@ -29,6 +31,8 @@ import picocli.CommandLine.ScopeType;
       SelftestCommand.class,
       DemoCommand.class,
       TckCommand.class,
+      BenchCommand.class,
+      BandwidthCommand.class,
       CertifyCommand.class,
       HelpCommand.class
     })
