@@ -6,6 +6,7 @@ import dev.ferry.backend.opencl.checked.Context;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import org.jocl.CL;
 import org.jocl.cl_mem;
@@ -18,9 +19,12 @@ final class Allocator implements AutoCloseable {
   private final Context context;
   private final long totalBytes;
   private final boolean shares;
+  private final Slabs slabs;
 
-  /** Maps and touches buffers without waiting behind any stream. It is its own lock. */
+  /** Maps and touches buffers without waiting behind any stream. */
   private final Lane service;
+
+  private final Lock serviceLock;
 
   private final Object counting = new Object();
   private long usedBytes;
@@ -29,6 +33,12 @@ final class Allocator implements AutoCloseable {
     this.context = context;
     this.totalBytes = totalBytes;
     shares = tuning.sharesMemory();
+    slabs =
+        new Slabs(
+            context,
+            Math.max(16, context.subBufferAlignment()),
+            byteSize -> wholeShared(Place.SHARED_DEVICE, byteSize));
+    serviceLock = context.turns().newLock();
     service = new Lane(context, context.createQueue(0));
   }
 
@@ -46,9 +56,7 @@ final class Allocator implements AutoCloseable {
           count(byteSize, undo);
           cl_mem buffer = context.createBuffer(CL.CL_MEM_READ_WRITE, byteSize);
           undo.push(() -> context.release(buffer));
-          synchronized (service) {
-            service.commands().commit(buffer.getNativePointer(), byteSize);
-          }
+          onService(() -> service.commands().commit(buffer.getNativePointer(), byteSize));
           return new OpenClMemory(Place.DEVICE, buffer, MemorySegment.NULL, () -> unwind(undo));
         });
   }
@@ -59,17 +67,20 @@ final class Allocator implements AutoCloseable {
           cl_mem buffer =
               context.createBuffer(CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR, byteSize);
           undo.push(() -> context.release(buffer));
-          MemorySegment host;
-          synchronized (service) {
-            host = service.commands().map(buffer.getNativePointer(), byteSize);
-          }
+          MemorySegment host = map(buffer, byteSize);
           undo.push(() -> unmap(buffer, host.address()));
           return new OpenClMemory(Place.MAPPED, buffer, host, () -> unwind(undo));
         });
   }
 
-  /** A buffer made on a {@code clSVMAlloc} pointer has that memory as its storage, not a copy. */
   private OpenClMemory shared(Place place, long byteSize) {
+    return byteSize <= Slabs.MAX_BYTES
+        ? slabs.allocate(place, byteSize)
+        : wholeShared(place, byteSize);
+  }
+
+  /** A buffer made on a {@code clSVMAlloc} pointer has that memory as its storage, not a copy. */
+  private OpenClMemory wholeShared(Place place, long byteSize) {
     return acquire(
         undo -> {
           count(byteSize, undo);
@@ -82,10 +93,29 @@ final class Allocator implements AutoCloseable {
         });
   }
 
+  private MemorySegment map(cl_mem buffer, long byteSize) {
+    serviceLock.lock();
+    try {
+      return service.commands().map(buffer.getNativePointer(), byteSize);
+    } finally {
+      serviceLock.unlock();
+    }
+  }
+
   private void unmap(cl_mem buffer, long address) {
-    synchronized (service) {
-      service.commands().unmap(buffer.getNativePointer(), address);
-      service.record().await();
+    onService(
+        () -> {
+          service.commands().unmap(buffer.getNativePointer(), address);
+          service.record().await();
+        });
+  }
+
+  private void onService(Runnable calls) {
+    serviceLock.lock();
+    try {
+      calls.run();
+    } finally {
+      serviceLock.unlock();
     }
   }
 

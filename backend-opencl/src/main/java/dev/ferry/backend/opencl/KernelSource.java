@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
  * return} ends one item, and comes last, so that no name or macro in it can disturb the rest.
  */
 final class KernelSource {
+  /** PoCL vectorises a group only if its items take no branch, so whole groups skip the test. */
   private static final String TEMPLATE =
       """
       #pragma OPENCL FP_CONTRACT OFF
@@ -28,7 +29,12 @@ final class KernelSource {
       void ferry_item(long%s);
       kernel void %s(long ferry_first, long ferry_end%s) {
         long i = ferry_first + get_global_id(0);
-        if (i < ferry_end) ferry_item(i%s);
+      #define FERRY_ITEM ferry_item(i%s)
+      #ifdef POCL_DEVICE_ADDRESS_BITS
+        if ((get_group_id(0) + 1) * get_local_size(0) <= ferry_end - ferry_first) FERRY_ITEM; else
+      #endif
+        if (i < ferry_end) FERRY_ITEM;
+      #undef FERRY_ITEM
       }
       %svoid ferry_item(long i%s) { {
       #line 1 "body"

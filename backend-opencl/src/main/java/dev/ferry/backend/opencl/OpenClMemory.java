@@ -22,15 +22,37 @@ final class OpenClMemory implements Memory {
 
   private final Place place;
   private final cl_mem buffer;
+  private final cl_mem whole;
   private final MemorySegment host;
   private final Runnable release;
 
   /** {@code host} is {@link MemorySegment#NULL} for {@link Place#DEVICE}. */
   OpenClMemory(Place place, cl_mem buffer, MemorySegment host, Runnable release) {
+    this(place, buffer, buffer, host, release);
+  }
+
+  private OpenClMemory(
+      Place place, cl_mem buffer, cl_mem whole, MemorySegment host, Runnable release) {
     this.place = place;
     this.buffer = buffer;
+    this.whole = whole;
     this.host = host;
     this.release = release;
+  }
+
+  /** Returns a range of this shared memory, for which {@code subBuffer} has been made. */
+  OpenClMemory part(
+      Place place, cl_mem subBuffer, long byteOffset, long byteSize, Runnable release) {
+    return new OpenClMemory(place, subBuffer, whole, host.asSlice(byteOffset, byteSize), release);
+  }
+
+  /** Returns whether both are one buffer, or parts of one. */
+  boolean isOneWith(OpenClMemory other) {
+    return whole == other.whole;
+  }
+
+  cl_mem handle() {
+    return buffer;
   }
 
   long buffer() {

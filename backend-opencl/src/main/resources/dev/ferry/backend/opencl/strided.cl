@@ -51,7 +51,9 @@ typedef struct {
     index = rest;                                                                                \
   }
 
+// Mesa warns if an argument is read after a branch, so the walk is copied first.
 #define LOCATE                                  \
+  const Walk walk = given;                      \
   Cell cell = {walk.source, walk.target, 0, 0}; \
   STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8)
 
@@ -62,11 +64,11 @@ typedef struct {
     AT(Word, target, cell.target + k * walk.cut[0].target) = \
         AT(Word, source, cell.source + k * walk.cut[0].source);
 
-kernel void ferry_entry(ulong first, ulong end, Walk walk, global uchar *target,
+kernel void ferry_entry(ulong first, ulong end, Walk given, global uchar *target,
                         global uchar *source) {
   ulong index = first + get_global_id(0);
-  if (index >= end) return;
   LOCATE
+  if (first + get_global_id(0) >= end) return;
   FOR_WORD(COPY)
 }
 
@@ -82,10 +84,10 @@ kernel void ferry_entry(ulong first, ulong end, Walk walk, global uchar *target,
   for (uint k = 0; k < cell.width; k++) \
     AT(Word, target, cell.target + k * walk.cut[0].target) = WORD_##Word;
 
-kernel void ferry_entry(ulong first, ulong end, Walk walk, global uchar *target, uint4 pattern) {
+kernel void ferry_entry(ulong first, ulong end, Walk given, global uchar *target, uint4 pattern) {
   ulong index = first + get_global_id(0);
-  if (index >= end) return;
   LOCATE
+  if (first + get_global_id(0) >= end) return;
   FOR_WORD(FILL)
 }
 
@@ -104,7 +106,7 @@ kernel void ferry_entry(ulong first, ulong end, Walk walk, global uchar *target,
   EACH_WORD(x, y)   \
   AT(Word, target, cell.target + x * walk.cut[0].target + y * walk.cut[1].target) = IN_TILE(Word);
 
-kernel void ferry_entry(ulong first, ulong end, Walk walk, global uchar *target,
+kernel void ferry_entry(ulong first, ulong end, Walk given, global uchar *target,
                         global uchar *source, local uint4 *tile) {
   ulong index = (first >> popcount((uint) get_local_size(0) - 1)) + get_group_id(0);
   LOCATE

@@ -12,6 +12,10 @@ import dev.ferry.backend.opencl.checked.Context;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
 import org.jocl.CL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -23,15 +27,17 @@ class AllocatorTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void neverPromisesMoreThanTheDeviceHas(boolean sharing) {
+    Tuning tuning = tuning(sharing);
     Context context = Installed.hardware().newContext();
-    try (Allocator allocator = new Allocator(context, 1000, tuning(sharing))) {
-      try (Memory _ = allocator.device(600)) {
+    try (Allocator allocator = new Allocator(context, 1_000_000, tuning)) {
+      try (Memory _ = allocator.device(600_000)) {
         String message =
-            assertThrows(DeviceOutOfMemoryException.class, () -> allocator.device(401))
+            assertThrows(DeviceOutOfMemoryException.class, () -> allocator.device(400_001))
                 .getMessage();
-        assertEquals("401 bytes do not fit: 600 of the device's 1000 are allocated", message);
+        assertEquals(
+            "400001 bytes do not fit: 600000 of the device's 1000000 are allocated", message);
       }
-      allocator.device(1000).close();
+      allocator.device(1_000_000).close();
     } finally {
       context.release();
     }
@@ -56,6 +62,30 @@ class AllocatorTest {
       assertTrue(log.contains("nonsense"), log);
     } finally {
       CL.setExceptionsEnabled(false);
+      context.release();
+    }
+  }
+
+  @Test
+  void smallSharedAllocationsStayApartAndGiveAllTheirRoomBack() {
+    Tuning tuning = tuning(true);
+    Context context = Installed.hardware().newContext();
+    try (Allocator allocator = new Allocator(context, 64 << 20, tuning)) {
+      Random random = new Random(1);
+      List<OpenClMemory> open = new ArrayList<>();
+      for (int i = 0; i < 6000; i++) {
+        open.add(allocator.device(1 + random.nextInt(i % 100 == 0 ? 300_000 : 200)));
+        if (i % 3 == 0) {
+          open.remove(random.nextInt(open.size())).close();
+        }
+      }
+      open.sort(Comparator.comparingLong(memory -> memory.host().address()));
+      for (int i = 1; i < open.size(); i++) {
+        assertTrue(open.get(i).host().asOverlappingSlice(open.get(i - 1).host()).isEmpty());
+      }
+      open.forEach(Memory::close);
+      allocator.device(64 << 20).close();
+    } finally {
       context.release();
     }
   }

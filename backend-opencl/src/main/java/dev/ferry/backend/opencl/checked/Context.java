@@ -1,6 +1,7 @@
 package dev.ferry.backend.opencl.checked;
 
 import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.backend.opencl.raw.HugePages;
 import dev.ferry.backend.opencl.raw.SharedMemoryDowncalls;
 import dev.ferry.backend.opencl.raw.SignalHandlers;
 import java.lang.foreign.MemorySegment;
@@ -8,6 +9,7 @@ import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jocl.CL;
 import org.jocl.Pointer;
+import org.jocl.cl_buffer_region;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_context_properties;
@@ -83,6 +85,21 @@ public final class Context {
         status -> CL.clCreateBuffer(context, flags, shared.byteSize(), address, status));
   }
 
+  public cl_mem createSubBuffer(cl_mem buffer, long byteOffset, long byteSize) {
+    cl_buffer_region region = new cl_buffer_region(byteOffset, byteSize);
+    return create(
+        "clCreateSubBuffer",
+        status ->
+            CL.clCreateSubBuffer(buffer, 0L, CL.CL_BUFFER_CREATE_TYPE_REGION, region, status));
+  }
+
+  /** Returns the number of bytes at whose multiples a sub-buffer may start. */
+  public int subBufferAlignment() {
+    try (var _ = turns.take()) {
+      return Queries.int32(device, CL.CL_DEVICE_MEM_BASE_ADDR_ALIGN) / Byte.SIZE;
+    }
+  }
+
   /** Allocates fine-grained shared virtual memory. */
   public MemorySegment allocateShared(long byteSize) {
     long flags = CL.CL_MEM_READ_WRITE | CL.CL_MEM_SVM_FINE_GRAIN_BUFFER;
@@ -92,7 +109,9 @@ public final class Context {
       if (address == 0) {
         throw new DeviceOutOfMemoryException("clSVMAlloc refused " + byteSize + " bytes");
       }
-      return MemorySegment.ofAddress(address).reinterpret(byteSize);
+      MemorySegment shared = MemorySegment.ofAddress(address).reinterpret(byteSize);
+      HugePages.advise(shared);
+      return shared;
     }
   }
 

@@ -12,7 +12,7 @@ import org.jocl.Pointer;
 import org.jocl.cl_device_id;
 import org.jocl.cl_platform_id;
 
-/** Asks what platforms and devices there are, before any of them is in use. */
+/** Asks what platforms and devices there are. */
 public final class Queries {
   /** {@code CL_DEVICE_TYPE_ALL}. JOCL's constant is -1, which Mesa rejects. */
   private static final long ALL_TYPES = 0xFFFFFFFFL;
