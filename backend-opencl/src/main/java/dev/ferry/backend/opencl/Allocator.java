@@ -6,6 +6,7 @@ import dev.ferry.backend.opencl.checked.Context;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import org.jocl.CL;
@@ -16,6 +17,9 @@ import org.jocl.cl_mem;
  * use and promise more than they have, so it touches each buffer and keeps count as well.
  */
 final class Allocator implements AutoCloseable {
+  /** Up to this many shared allocations, the driver's search of them is too short to matter. */
+  static final int FEW_SHARED = 512;
+
   private final Context context;
   private final long totalBytes;
   private final boolean shares;
@@ -28,6 +32,7 @@ final class Allocator implements AutoCloseable {
 
   private final Object counting = new Object();
   private long usedBytes;
+  private final AtomicInteger sharedCount = new AtomicInteger();
 
   Allocator(Context context, long totalBytes, Tuning tuning) {
     this.context = context;
@@ -74,7 +79,7 @@ final class Allocator implements AutoCloseable {
   }
 
   private OpenClMemory shared(Place place, long byteSize) {
-    return byteSize <= Slabs.MAX_BYTES
+    return byteSize <= Slabs.MAX_BYTES && sharedCount.get() >= FEW_SHARED
         ? slabs.allocate(place, byteSize)
         : wholeShared(place, byteSize);
   }
@@ -84,6 +89,8 @@ final class Allocator implements AutoCloseable {
     return acquire(
         undo -> {
           count(byteSize, undo);
+          sharedCount.incrementAndGet();
+          undo.push(sharedCount::decrementAndGet);
           MemorySegment storage = context.allocateShared(byteSize);
           undo.push(() -> context.release(storage));
           cl_mem buffer = context.createBuffer(storage);
@@ -138,7 +145,7 @@ final class Allocator implements AutoCloseable {
 
   /** Runs steps that each push their own undoing, and undoes them if one fails. */
   private static OpenClMemory acquire(Function<Deque<Runnable>, OpenClMemory> steps) {
-    Deque<Runnable> undo = new ArrayDeque<>(3);
+    Deque<Runnable> undo = new ArrayDeque<>(4);
     try {
       return steps.apply(undo);
     } catch (RuntimeException e) {

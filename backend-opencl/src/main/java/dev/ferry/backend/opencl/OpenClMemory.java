@@ -1,7 +1,9 @@
 package dev.ferry.backend.opencl;
 
 import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jocl.cl_mem;
@@ -22,33 +24,62 @@ final class OpenClMemory implements Memory {
 
   private final Place place;
   private final cl_mem buffer;
-  private final cl_mem whole;
   private final MemorySegment host;
   private final Runnable release;
+  private final OpenClMemory whole;
+  private final long base;
 
   /** {@code host} is {@link MemorySegment#NULL} for {@link Place#DEVICE}. */
   OpenClMemory(Place place, cl_mem buffer, MemorySegment host, Runnable release) {
-    this(place, buffer, buffer, host, release);
-  }
-
-  private OpenClMemory(
-      Place place, cl_mem buffer, cl_mem whole, MemorySegment host, Runnable release) {
     this.place = place;
     this.buffer = buffer;
-    this.whole = whole;
     this.host = host;
     this.release = release;
+    whole = this;
+    base = 0;
   }
 
-  /** Returns a range of this shared memory, for which {@code subBuffer} has been made. */
-  OpenClMemory part(
-      Place place, cl_mem subBuffer, long byteOffset, long byteSize, Runnable release) {
-    return new OpenClMemory(place, subBuffer, whole, host.asSlice(byteOffset, byteSize), release);
+  /** The range of shared memory for which {@code subBuffer} has been made. */
+  OpenClMemory(
+      Place place,
+      cl_mem subBuffer,
+      OpenClMemory whole,
+      long base,
+      long byteSize,
+      Runnable release) {
+    this.place = place;
+    this.whole = whole;
+    this.base = base;
+    this.release = release;
+    buffer = subBuffer;
+    host = whole.host.asSlice(base, byteSize);
   }
 
-  /** Returns whether both are one buffer, or parts of one. */
-  boolean isOneWith(OpenClMemory other) {
-    return whole == other.whole;
+  /**
+   * Returns the memory that commands name in place of this one. A sub-buffer serves native actions
+   * alone, because PoCL 3.1 crashes on a rect copy between two.
+   */
+  OpenClMemory whole() {
+    return whole;
+  }
+
+  /** Returns where this memory starts in {@link #whole()}. */
+  long base() {
+    return base;
+  }
+
+  /** Returns the same bytes as a region of {@link #whole()}. */
+  static Region inWhole(Region region) {
+    OpenClMemory memory = (OpenClMemory) region.memory();
+    if (memory.whole == memory) {
+      return region;
+    }
+    long[] extents = new long[region.rank()];
+    long[] strides = new long[region.rank()];
+    Arrays.setAll(extents, region::extent);
+    Arrays.setAll(strides, region::byteStride);
+    return new Region(
+        memory.whole, memory.base + region.byteOffset(), region.runBytes(), extents, strides);
   }
 
   cl_mem handle() {

@@ -40,6 +40,12 @@ final class OpenClQueue implements CommandQueue {
       Memory source, long sourceOffset, Memory target, long targetOffset, long byteSize) {
     OpenClMemory from = (OpenClMemory) source;
     OpenClMemory to = (OpenClMemory) target;
+    copyWhole(
+        from.whole(), from.base() + sourceOffset, to.whole(), to.base() + targetOffset, byteSize);
+  }
+
+  private void copyWhole(
+      OpenClMemory from, long sourceOffset, OpenClMemory to, long targetOffset, long byteSize) {
     if (byteSize <= DIRECT_COPY_BYTES && from.isShared() && to.isShared() && lane.isIdle()) {
       MemorySegment.copy(from.host(), sourceOffset, to.host(), targetOffset, byteSize);
       return;
@@ -55,7 +61,9 @@ final class OpenClQueue implements CommandQueue {
   }
 
   @Override
-  public boolean tryCopy(Region source, Region target) {
+  public boolean tryCopy(Region from, Region to) {
+    Region source = OpenClMemory.inWhole(from);
+    Region target = OpenClMemory.inWhole(to);
     Optional<RectCopy> rect = RectCopy.of(source, target);
     if (rect.isPresent() && (rect.get().isEfficient() || !strided.isAvailable())) {
       rect.get().queue(commands);
@@ -69,7 +77,8 @@ final class OpenClQueue implements CommandQueue {
   }
 
   @Override
-  public boolean tryFill(Region target, byte[] pattern) {
+  public boolean tryFill(Region region, byte[] pattern) {
+    Region target = OpenClMemory.inWhole(region);
     byte[] word = new byte[target.alignment()];
     for (int i = 0; i < word.length; i++) {
       word[i] = pattern[i % pattern.length];

@@ -17,10 +17,8 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
   private static final long MAX_PITCH = Integer.MAX_VALUE;
 
   static Optional<RectCopy> of(Region source, Region target) {
-    OpenClMemory sourceMemory = (OpenClMemory) source.memory();
-    OpenClMemory targetMemory = (OpenClMemory) target.memory();
     // Within one buffer, drivers refuse unequal pitches, and each has its own test for overlap.
-    if (source.rank() > 2 || sourceMemory.isOneWith(targetMemory)) {
+    if (source.rank() > 2 || source.memory() == target.memory()) {
       return Optional.empty();
     }
     long slices = source.rank() == 2 ? source.extent(0) : 1;
@@ -30,7 +28,9 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
     return from.holds(size)
             && to.holds(size)
             && Math.max(from.slicePitch(), to.slicePitch()) <= MAX_PITCH
-        ? Optional.of(new RectCopy(sourceMemory, from, targetMemory, to, size))
+        ? Optional.of(
+            new RectCopy(
+                (OpenClMemory) source.memory(), from, (OpenClMemory) target.memory(), to, size))
         : Optional.empty();
   }
 

@@ -68,9 +68,10 @@ final class Slabs {
       vacate(slab, slot);
       throw e;
     }
-    return slab.memory.part(
+    return new OpenClMemory(
         place,
         buffer,
+        slab.memory,
         slot * slotBytes,
         byteSize,
         () -> {

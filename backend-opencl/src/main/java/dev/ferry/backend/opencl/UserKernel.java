@@ -33,8 +33,9 @@ final class UserKernel implements CompiledKernel {
               case KernelArgument.Scalar scalar ->
                   commands.setArgument(kernel, index++, scalar.bytes());
               case KernelArgument.Array array -> {
-                commands.setArgument(kernel, index++, ((OpenClMemory) array.memory()).buffer());
-                commands.setArgument(kernel, index++, array.byteOffset());
+                OpenClMemory memory = (OpenClMemory) array.memory();
+                commands.setArgument(kernel, index++, memory.whole().buffer());
+                commands.setArgument(kernel, index++, memory.base() + array.byteOffset());
               }
             }
           }

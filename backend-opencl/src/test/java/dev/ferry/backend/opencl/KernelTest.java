@@ -103,7 +103,7 @@ class KernelTest {
   void threadsLaunchOneKernelWithTheirOwnArguments() {
     Kernel kernel =
         Kernel.builder("add").scalar("a", INT32).inOut("y", INT32).c("y[i] += a;").build();
-    try (Rig rig = new Rig();
+    try (Rig rig = new Rig().crowded();
         CompiledKernel compiled = rig.driver.compile(kernel)) {
       Memory sums = rig.device(new byte[16]);
       IntStream.range(0, 4)

@@ -147,8 +147,8 @@ class QueueTest {
 
   @Test
   void nativeCommandsAreOrderedLikeFerrysOwn() {
-    try (Rig rig = new Rig()) {
-      byte[] bytes = rig.noise(1 << 20);
+    try (Rig rig = new Rig().crowded()) {
+      byte[] bytes = rig.noise(200_000);
       Memory source = rig.device(bytes.length);
       Memory target = rig.device(new byte[bytes.length]);
       CommandQueue second = rig.newQueue();

@@ -29,6 +29,14 @@ final class Rig implements AutoCloseable {
     queue = newQueue();
   }
 
+  /** Makes so many allocations that later small ones are cut from slabs, if they are shared. */
+  Rig crowded() {
+    for (int i = 0; i <= Allocator.FEW_SHARED; i++) {
+      device(1);
+    }
+    return this;
+  }
+
   CommandQueue newQueue() {
     queues.add(driver.newQueue("test", Priority.NORMAL));
     return queues.getLast();

@@ -23,16 +23,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 class StridedTest {
   enum Form {
     NATIVE,
+    NATIVE_IN_SLABS,
     CPU,
     GPU,
     GPU_IN_SMALL_LAUNCHES;
 
-    Tuning tuning() {
+    Rig open() {
       return switch (this) {
-        case NATIVE -> Tuning.of(Installed.hardware());
-        case CPU -> new Tuning(false, 256, 16, 1 << 30);
-        case GPU -> Tuning.GPU;
-        case GPU_IN_SMALL_LAUNCHES -> new Tuning(false, 1, 64, 512);
+        case NATIVE -> new Rig();
+        case NATIVE_IN_SLABS -> new Rig().crowded();
+        case CPU -> new Rig(new Tuning(false, 256, 16, 1 << 30));
+        case GPU -> new Rig(Tuning.GPU);
+        case GPU_IN_SMALL_LAUNCHES -> new Rig(new Tuning(false, 1, 64, 512));
       };
     }
   }
@@ -57,7 +59,7 @@ class StridedTest {
   @ParameterizedTest
   @EnumSource
   void copiesAndFillsMatchTheModel(Form form) {
-    try (Rig rig = new Rig(form.tuning())) {
+    try (Rig rig = form.open()) {
       Random random = rig.random;
       for (int round = 0; round < 120; round++) {
         int word = 1 << random.nextInt(5);
@@ -100,7 +102,7 @@ class StridedTest {
   @ParameterizedTest
   @EnumSource
   void transposesEveryWordSizeWithPartialTiles(Form form) {
-    try (Rig rig = new Rig(form.tuning())) {
+    try (Rig rig = form.open()) {
       for (int word = 1; word <= 16; word *= 2) {
         long[] extents = {35, 2, 67};
         Shape target = shape(rig.random, word, word, extents, List.of(0, 1, 2));
@@ -148,7 +150,7 @@ class StridedTest {
     assumeTrue(
         Installed.hardware().info(0).maxAllocationBytes() >= byteSize,
         "the device has no array of 5 GiB");
-    try (Rig rig = new Rig(form.tuning())) {
+    try (Rig rig = form.open()) {
       long stride = byteSize / 20;
       byte[] bytes = rig.noise(20 * 20);
       long[] extents = {20, 20};
