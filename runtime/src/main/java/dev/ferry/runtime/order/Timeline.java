@@ -3,6 +3,7 @@ package dev.ferry.runtime.order;
 import dev.ferry.spi.CommandQueue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ public final class Timeline extends Sequence {
   private final ReentrantLock submission = new ReentrantLock();
   private final Condition submittedMore = submission.newCondition();
   private volatile long submitted;
-  private volatile int submissionWaiters;
+  private final AtomicInteger submissionWaiters = new AtomicInteger();
   private volatile boolean ended;
 
   Timeline(long id, String name, CommandQueue queue, Failure failure, Clock clock) {
@@ -66,7 +67,7 @@ public final class Timeline extends Sequence {
         completeThrough(operation);
       }
       submitted = operation;
-      if (submissionWaiters > 0) {
+      if (submissionWaiters.get() > 0) {
         signalSubmission();
       }
       if (operation % SHRINK_INTERVAL == 0) {
@@ -161,11 +162,11 @@ public final class Timeline extends Sequence {
     }
     submission.lock();
     try {
-      submissionWaiters = submissionWaiters + 1;
+      submissionWaiters.incrementAndGet();
       while (submitted < operation) {
         submittedMore.awaitUninterruptibly();
       }
-      submissionWaiters = submissionWaiters - 1;
+      submissionWaiters.decrementAndGet();
     } finally {
       submission.unlock();
     }
