@@ -12,6 +12,7 @@
   <description>Moves typed arrays between the JVM and accelerators.</description>
 
   <modules>
+    <module>bom</module>
     <module>api</module>
     <module>runtime</module>
     <module>tck</module>
@@ -21,6 +22,7 @@
     <module>examples</module>
     <module>benchmarks</module>
     <module>cli</module>
+    <module>system-tests</module>
   </modules>
 
   <properties>
@@ -30,6 +32,12 @@
     <auto-service.version>1.1.1</auto-service.version>
     <!-- Further JVM options for a module's tests. -->
     <test.jvm.options/>
+    <!-- True in a module that applications do not depend on. -->
+    <unpublished>false</unpublished>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
+    <maven.source.skip>${unpublished}</maven.source.skip>
+    <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
   </properties>
 
   <dependencyManagement>
@@ -238,6 +246,46 @@
           </execution>
         </executions>
       </plugin>
+      <!-- These two run after package, which is all that the ferry script waits for. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <!-- A comment's text covers its parameters and result, so a missing tag is no fault. -->
+          <doclint>all,-missing</doclint>
+          <failOnWarnings>true</failOnWarnings>
+          <quiet>true</quiet>
+          <!-- Only what a module exports to everyone. -->
+          <sourceFileIncludes>
+            <sourceFileInclude>module-info.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/spi/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/tck/*.java</sourceFileInclude>
+          </sourceFileIncludes>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
@@ -245,6 +293,9 @@
     <!-- Formatter and linter on all code, type checker on the source. Maven itself must run on JDK 25. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
       <build>
         <plugins>
           <plugin>

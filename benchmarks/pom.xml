@@ -14,6 +14,7 @@
   <description>Ferry beside hand-written baselines.</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
     <test.jvm.options>--sun-misc-unsafe-memory-access=allow</test.jvm.options>
   </properties>

@@ -14,7 +14,7 @@
   <description>Applications compiled against the API alone.</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
     <test.jvm.options>-Dferry.cpu.devices=2</test.jvm.options>
   </properties>
 
