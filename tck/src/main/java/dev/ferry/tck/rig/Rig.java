@@ -356,7 +356,8 @@ public final class Rig implements AutoCloseable {
     return List.copyOf(script);
   }
 
-  private String variable(Stream stream) {
+  /** Returns what the script calls {@code stream}. */
+  public String variable(Stream stream) {
     return stream == stream.device().defaultStream() ? "stream" : stream.name();
   }
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
+import dev.ferry.DataType;
 import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
@@ -16,6 +17,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -65,6 +67,12 @@ public final class Shadowed<T> {
   /** Returns the real array, which is pinned. */
   public HostPinnedArray<T> pinned() {
     return (HostPinnedArray<T>) array;
+  }
+
+  /** Returns this, if its elements are of {@code type}. */
+  @SuppressWarnings("unchecked") // Equal types have equal type arguments.
+  public <U> Optional<Shadowed<U>> as(DataType<U> type) {
+    return type == array.type() ? Optional.of((Shadowed<U>) this) : Optional.empty();
   }
 
   /** As {@link NdArray#subBuffer}. */
