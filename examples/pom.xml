@@ -43,6 +43,11 @@
       <artifactId>ferry-tck</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -52,7 +57,23 @@
         <configuration>
           <environmentVariables>
             <POCL_DEVICES>pthread pthread</POCL_DEVICES>
+            <!-- With no GPU, backend-cuda's build leaves its stand-in driver here. -->
+            <LD_LIBRARY_PATH>${project.basedir}/../backend-cuda/target/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
+            <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
           </environmentVariables>
+        </configuration>
+      </plugin>
+      <!-- The template is outside the reactor, but is formatted with this module. -->
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>third-party-backend/src/*/java/**/*.java</include>
+            </includes>
+          </java>
         </configuration>
       </plugin>
     </plugins>

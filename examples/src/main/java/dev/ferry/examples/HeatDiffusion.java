@@ -134,7 +134,7 @@ public final class HeatDiffusion {
         .flatMap(backend -> backend.devices().stream())
         .filter(other -> other.index() != first.index() && other.kind() == first.kind())
         .filter(other -> other.supports(Capability.KERNELS))
-        .map(other -> other.backend() + ":" + other.index())
+        .map(DeviceInfo::selector)
         .findFirst();
   }
 

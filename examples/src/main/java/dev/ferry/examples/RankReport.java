@@ -22,11 +22,10 @@ public final class RankReport {
       device.defaultStream().fill(cell, placement.localRank());
       device.defaultStream().copy(cell, HostArray.of(rank));
       String line =
-          "rank %s on %s:%s, shared by %s%s%n"
+          "rank %s on %s, shared by %s%s%n"
               .formatted(
                   rank[0],
-                  device.info().backend(),
-                  device.info().index(),
+                  device.info().selector(),
                   placement.subscription(),
                   placement.visibleDevices().map(variable -> ", with " + variable).orElse(""));
       // One write, because the launcher merges the output of all ranks.

@@ -1,0 +1,148 @@
+package dev.ferry.examples.docs;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferry.Capability;
+import dev.ferry.examples.Backends;
+import dev.ferry.examples.Command;
+import dev.ferry.spi.Backend;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds the docs to the code. {@link Snippet} says how to write a block. */
+class DocumentationTest {
+  private static final Path ROOT = Path.of("..");
+  private static final String GUIDE = "docs/guide.md";
+  private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
+  private static final StandardJavaFileManager FILES =
+      COMPILER.getStandardFileManager(null, null, null);
+
+  @TempDir Path folder;
+
+  static List<Snippet> snippets() throws IOException {
+    List<Snippet> snippets = new ArrayList<>();
+    try (Stream<Path> files = Stream.concat(Files.list(ROOT), Files.list(ROOT.resolve("docs")))) {
+      for (Path page : files.filter(file -> file.toString().endsWith(".md")).sorted().toList()) {
+        String name = ROOT.relativize(page).toString().replace('\\', '/');
+        snippets.addAll(Snippet.of(name, Files.readString(page)));
+      }
+    }
+    return snippets;
+  }
+
+  @AfterAll
+  static void closeFiles() throws IOException {
+    FILES.close();
+  }
+
+  @ParameterizedTest
+  @MethodSource("snippets")
+  void compilesOrQuotesItsSource(Snippet snippet) throws IOException {
+    if (snippet.from().isPresent()) {
+      assertTrue(
+          snippet.isQuotedFrom(ROOT.resolve(snippet.from().get())),
+          snippet + " is not in " + snippet.from().get());
+    } else {
+      assertEquals(List.of(), compile(snippet, folder));
+    }
+  }
+
+  /** Those that need nothing given are run, with their {@code assert} statements on. */
+  @ParameterizedTest
+  @FieldSource(Backends.ALL)
+  void theGuidesSnippetsRun(String backend) throws Exception {
+    Backends.first(backend, Capability.values());
+    List<String> words = Command.java(SnippetRun.class, "-ea", "-Dferry.backend=" + backend + ":0");
+    int options = words.size();
+    for (Snippet snippet : snippets()) {
+      if (snippet.page().equals(GUIDE) && snippet.from().isEmpty() && snippet.given().isEmpty()) {
+        Path classes = Files.createDirectory(folder.resolve("line-" + snippet.line()));
+        assertEquals(List.of(), compile(snippet, classes));
+        words.add(classes.toString());
+      }
+    }
+    assertTrue(words.size() > options, "The guide has no snippet to run");
+    Command run = Command.run(folder, Map.of(), words);
+    assertEquals(0, run.status(), run.errors());
+    assertFalse(run.errors().contains("WARNING"), run.errors());
+  }
+
+  @Test
+  void theGuideListsEveryBackendsSettings() throws IOException {
+    String guide = Files.readString(ROOT.resolve(GUIDE));
+    List<String> settings =
+        ServiceLoader.load(Backend.class).stream()
+            .flatMap(backend -> backend.get().properties().stream())
+            .toList();
+    assertTrue(settings.contains("ferry.cpu.devices"), settings.toString());
+    assertEquals(
+        List.of(), settings.stream().filter(name -> !guide.contains("| `" + name + "`")).toList());
+  }
+
+  @Test
+  void aMistakeIsReportedAtItsLineInThePage() throws IOException {
+    List<Snippet> snippets =
+        Snippet.of(
+            "page.md",
+            """
+            <!-- given: DeviceArray<Float> x; -->
+            ```java
+            import java.io.File;
+            stream.fill(x, 1f);
+            stream.fill(x, new File("one"));
+            ```
+            ```sh
+            not Java
+            ```
+            <!-- from: pom.xml -->
+            ```java
+            </project>
+            // ...
+            <project
+            ```
+            """);
+    assertEquals(2, snippets.size());
+    List<String> errors = compile(snippets.getFirst(), folder);
+    assertEquals(1, errors.size(), errors.toString());
+    assertTrue(errors.getFirst().startsWith("page.md:5: "), errors.toString());
+    assertFalse(snippets.getLast().isQuotedFrom(ROOT.resolve("pom.xml")));
+  }
+
+  private static List<String> compile(Snippet snippet, Path classes) throws IOException {
+    Path file = Files.writeString(classes.resolve(snippet.className() + ".java"), snippet.source());
+    DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+    List<String> options = List.of("-proc:none", "-d", classes.toString());
+    COMPILER
+        .getTask(null, FILES, diagnostics, options, null, FILES.getJavaFileObjects(file))
+        .call();
+    return diagnostics.getDiagnostics().stream()
+        .filter(problem -> problem.getKind() == Diagnostic.Kind.ERROR)
+        .map(
+            error ->
+                "%s:%s: %s"
+                    .formatted(
+                        snippet.page(), error.getLineNumber(), error.getMessage(Locale.ROOT)))
+        .toList();
+  }
+}
