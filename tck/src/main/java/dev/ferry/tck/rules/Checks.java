@@ -10,8 +10,24 @@ import java.util.List;
 public final class Checks {
   static final List<Class<?>> SUITES =
       List.of(
-          ArrayRules.class, ViewRules.class, CopyRules.class, NumpyRules.class, FillRules.class,
-GigabyteRules.class, OrderRules.class, EventRules.class, ThreadRules.class, ProgramRules.class, LifetimeRules.class, MemoryRules.class, MappingRules.class, KernelRules.class, NativeRules.class, ErrorRules.class, SelectionRules.class, DriverRules.class);
+          ArrayRules.class,
+          ViewRules.class,
+          CopyRules.class,
+          NumpyRules.class,
+          FillRules.class,
+          GigabyteRules.class,
+          OrderRules.class,
+          EventRules.class,
+          ThreadRules.class,
+          ProgramRules.class,
+          LifetimeRules.class,
+          MemoryRules.class,
+          MappingRules.class,
+          KernelRules.class,
+          NativeRules.class,
+          ErrorRules.class,
+          SelectionRules.class,
+          DriverRules.class);
 
   private Checks() {}
 

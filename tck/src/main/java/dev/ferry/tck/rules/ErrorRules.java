@@ -52,7 +52,8 @@ final class ErrorRules {
     HostArray<Float> host = rig.noise(PINNED, FLOAT32, 3, 4).host();
     Stream stream = rig.stream();
     int commands = rig.probe().calls(Call.COMMAND, Call.ALLOCATE);
-    refuses(IndexOutOfBoundsException.class, () -> weights.subBuffer(90, 20), 90, 20, 100, "weights");
+    refuses(
+        IndexOutOfBoundsException.class, () -> weights.subBuffer(90, 20), 90, 20, 100, "weights");
     refuses(IndexOutOfBoundsException.class, () -> weights.subBuffer(-1, 2), -1);
     refuses(IndexOutOfBoundsException.class, () -> weights.subBuffer(2, Long.MAX_VALUE));
     refuses(IndexOutOfBoundsException.class, () -> host.set(new long[] {1, 4}, 1f), 4);
@@ -129,7 +130,8 @@ final class ErrorRules {
     CompletableFuture<Void> future = event.toFuture();
     rig.probe().release();
     Crowd.join(waiter);
-    assertInstanceOf(DeviceException.class, assertThrows(ExecutionException.class, future::get).getCause());
+    assertInstanceOf(
+        DeviceException.class, assertThrows(ExecutionException.class, future::get).getCause());
     assertHasFailed(rig, cause, array.array(), pinned.host());
     assertFailsWith(cause, event::isDone);
   }
@@ -169,7 +171,8 @@ final class ErrorRules {
     assertFailsWith(
         cause,
         () -> {
-          rig.stream().launch(Kernel.builder("thrower").out("x", INT32).java(body).build(), 50, array);
+          rig.stream()
+              .launch(Kernel.builder("thrower").out("x", INT32).java(body).build(), 50, array);
           rig.device().downloadStream().copy(array, pinned);
           rig.device().downloadStream().synchronize();
           rig.stream().synchronize();

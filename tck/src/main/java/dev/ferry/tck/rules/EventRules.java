@@ -54,7 +54,8 @@ final class EventRules {
     rig.copy(stream, source, between);
     rig.copy(stream, between, target);
     return () ->
-        Difference.assertNone("a download said to be done", INT64, expected, kept.toArray(JAVA_BYTE));
+        Difference.assertNone(
+            "a download said to be done", INT64, expected, kept.toArray(JAVA_BYTE));
   }
 
   @Rule("ORDER-5")

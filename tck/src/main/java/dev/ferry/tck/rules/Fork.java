@@ -23,7 +23,9 @@ final class Fork {
       throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xlog:disable"));
+    command.addAll(
+        List.of(
+            "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xlog:disable"));
     command.addAll(options);
     command.add(Applicant.class.getName());
     command.addAll(List.of(requests));
@@ -42,7 +44,8 @@ final class Fork {
   /** Returns every place from which this JVM may have loaded Ferry. */
   private static List<String> classPath() {
     Splitter entries = Splitter.on(File.pathSeparator).omitEmptyStrings();
-    List<String> path = new ArrayList<>(entries.splitToList(System.getProperty("java.class.path", "")));
+    List<String> path =
+        new ArrayList<>(entries.splitToList(System.getProperty("java.class.path", "")));
     for (String modules : entries.split(System.getProperty("jdk.module.path", ""))) {
       path.add(modules);
       path.add(modules + File.separator + "*");

@@ -38,7 +38,8 @@ import java.util.function.IntFunction;
 final class KernelRules {
   static void add(Rig rig, Stream stream, int n, Shadowed<Integer> x) {
     long items = x.array().length();
-    rig.note("%s.launch(add, %s, %s, %s); // x[i] += n".formatted(rig.variable(stream), items, n, x));
+    rig.note(
+        "%s.launch(add, %s, %s, %s); // x[i] += n".formatted(rig.variable(stream), items, n, x));
     stream.launch(Kernels.ADD, items, n, x.array());
     x.expectEach(value -> value + n);
   }
@@ -168,7 +169,8 @@ final class KernelRules {
           () -> rig.stream().launch(Kernels.AXPY, 4, arguments),
           () -> "axpy with " + Arrays.toString(arguments));
     }
-    refuses(IllegalArgumentException.class, () -> rig.stream().launch(Kernels.AXPY, -1, 1f, x, y), -1);
+    refuses(
+        IllegalArgumentException.class, () -> rig.stream().launch(Kernels.AXPY, -1, 1f, x, y), -1);
     rig.assertMatchesShadow();
   }
 
@@ -238,7 +240,9 @@ final class KernelRules {
     }
     if (!onHost) {
       refuses(
-          IllegalArgumentException.class, () -> rig.stream().launch(onlyJava, 4, x.array()), "javanese");
+          IllegalArgumentException.class,
+          () -> rig.stream().launch(onlyJava, 4, x.array()),
+          "javanese");
     }
     add(rig, rig.stream(), 1, x);
     rig.assertMatchesShadow();

@@ -35,10 +35,14 @@ final class Kernels {
           .build();
 
   static final Kernel AXPY =
-      axpy(FLOAT32, (a, i) -> at(a, "y", FLOAT32, i) + a.scalar("a", FLOAT32) * at(a, "x", FLOAT32, i));
+      axpy(
+          FLOAT32,
+          (a, i) -> at(a, "y", FLOAT32, i) + a.scalar("a", FLOAT32) * at(a, "x", FLOAT32, i));
 
   static final Kernel WIDE_AXPY =
-      axpy(FLOAT64, (a, i) -> at(a, "y", FLOAT64, i) + a.scalar("a", FLOAT64) * at(a, "x", FLOAT64, i));
+      axpy(
+          FLOAT64,
+          (a, i) -> at(a, "y", FLOAT64, i) + a.scalar("a", FLOAT64) * at(a, "x", FLOAT64, i));
 
   static final Kernel ADD_TEN =
       Kernel.builder("add ten")

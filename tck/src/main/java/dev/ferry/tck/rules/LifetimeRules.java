@@ -44,7 +44,9 @@ final class LifetimeRules {
     rig.copy(pace.slowStream(rig, "slow"), source, target);
     rig.discard(target);
     Shadowed<Integer> next = rig.fresh(PINNED, INT32, ROW_MAJOR, 500);
-    next.host().segment().copyFrom(MemorySegment.ofArray(IntStream.generate(() -> 9).limit(500).toArray()));
+    next.host()
+        .segment()
+        .copyFrom(MemorySegment.ofArray(IntStream.generate(() -> 9).limit(500).toArray()));
     next.expectEach(_ -> 9);
     rig.device().synchronize();
     rig.assertMatchesShadow();

@@ -116,7 +116,8 @@ final class Machine<T> {
       KernelRules.add(rig, stream, n, part);
     } else {
       int[] values = new int[(int) part.array().length()];
-      rig.note("// %s is downloaded on %s, raised by %s and uploaded".formatted(part, stream.name(), n));
+      rig.note(
+          "// %s is downloaded on %s, raised by %s and uploaded".formatted(part, stream.name(), n));
       stream.copy(part.array(), HostArray.of(values));
       Arrays.setAll(values, k -> values[k] + n);
       stream.copy(HostArray.of(values), part.array());

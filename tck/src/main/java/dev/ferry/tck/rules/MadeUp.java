@@ -36,7 +36,8 @@ public abstract class MadeUp implements Backend {
   @Override
   public List<DeviceInfo> devices() {
     return IntStream.range(0, kinds.size())
-        .mapToObj(k -> DeviceInfo.builder(name, k, "made up").kind(kinds.get(k)).totalBytes(MIB).build())
+        .mapToObj(
+            k -> DeviceInfo.builder(name, k, "made up").kind(kinds.get(k)).totalBytes(MIB).build())
         .toList();
   }
 

@@ -105,7 +105,8 @@ final class MappingRules {
     MemorySegment segment = Arena.ofAuto().allocate(80, 8);
     DeviceArray<Long> twin = rig.keep(device.map(HostArray.of(INT64, segment.asSlice(8, 64))));
     MemorySegment again = MemorySegment.ofBuffer(segment.asByteBuffer());
-    assertSame(twin, device.mapped(HostArray.of(INT32, again.asSlice(12, 8))).orElseThrow().owner());
+    assertSame(
+        twin, device.mapped(HostArray.of(INT32, again.asSlice(12, 8))).orElseThrow().owner());
     assertTrue(device.mapped(HostArray.of(INT64, again.asSlice(16, 64))).isEmpty());
     HostArray<Long> misaligned = HostArray.of(INT64, again.asSlice(12, 16));
     refuses(IllegalArgumentException.class, () -> device.mapped(misaligned));

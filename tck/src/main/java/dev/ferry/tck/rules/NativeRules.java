@@ -101,9 +101,11 @@ final class NativeRules {
               requireNonNull(scope.stream(Long.class));
               assertEquals(
                   16,
-                  scope.byteOffset(array.subBuffer(7, 1)) - scope.byteOffset(array.subBuffer(5, 2)));
+                  scope.byteOffset(array.subBuffer(7, 1))
+                      - scope.byteOffset(array.subBuffer(5, 2)));
               refuses(IllegalArgumentException.class, () -> scope.memory(unlisted, Long.class));
-              refuses(IllegalArgumentException.class, () -> scope.byteOffset(array.subBuffer(4, 9)));
+              refuses(
+                  IllegalArgumentException.class, () -> scope.byteOffset(array.subBuffer(4, 9)));
               refuses(IllegalArgumentException.class, () -> scope.stream(String.class), "Long");
             });
     refuses(IllegalStateException.class, () -> leaked.getFirst().stream(Long.class));
@@ -139,7 +141,8 @@ final class NativeRules {
         rig.stream(),
         rig.noise(DEVICE, INT32, 9).subBuffer(1, 8),
         partlyWritten.subBuffer(3, 8));
-    copyNatively(rig, rig.stream(), ArrayRules.recycled(rig, DEVICE), rig.noise(DEVICE, INT32, 301));
+    copyNatively(
+        rig, rig.stream(), ArrayRules.recycled(rig, DEVICE), rig.noise(DEVICE, INT32, 301));
     rig.assertMatchesShadow();
   }
 

@@ -1,6 +1,5 @@
 package dev.ferry.tck.rules;
 
-import static dev.ferry.Access.READ_WRITE;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
 import static dev.ferry.tck.rig.Kind.DEVICE;

@@ -75,7 +75,8 @@ record Program(long seed, int length, List<Long> steps) {
         "A random program of %s steps failed. These %s of them are enough:\n  %s\n"
             .formatted(steps.size(), kept.size(), String.join("\n  ", failure.script()));
     return cause instanceof AssertionError
-        ? new AssertionError(summary + String.valueOf(cause.getMessage()).replaceAll("(?s), after:.*", "."))
+        ? new AssertionError(
+            summary + String.valueOf(cause.getMessage()).replaceAll("(?s), after:.*", "."))
         : new AssertionError(summary.strip(), cause);
   }
 }

@@ -30,6 +30,7 @@ final class ProgramRules {
   private static void verify(Rig rig, int programs, int length, int steps) {
     new Random(rig.seed() + length)
         .longs(programs)
-        .forEach(seed -> Program.random(seed, length, steps).verify(rig, Hashing.crc32().newHasher()));
+        .forEach(
+            seed -> Program.random(seed, length, steps).verify(rig, Hashing.crc32().newHasher()));
   }
 }

@@ -142,7 +142,13 @@ final class SelectionRules {
     for (int rank = 0; rank < 6; rank++) {
       List<String> variables = launchers.get(rank % launchers.size());
       Map<String, String> environment =
-          Map.of(variables.get(0), "" + rank, variables.get(1), "6", "MADE_UP_VISIBLE_DEVICES", "4,5,6,7");
+          Map.of(
+              variables.get(0),
+              "" + rank,
+              variables.get(1),
+              "6",
+              "MADE_UP_VISIBLE_DEVICES",
+              "4,5,6,7");
       String line = "cuda:%s rank %s of %s MADE_UP_VISIBLE_DEVICES=4,5,6,7";
       assertEquals(
           List.of(

@@ -116,7 +116,9 @@ final class ThreadRules {
           for (int round = 0; round < rig.scaled(10, 100, 2000); round++) {
             streams
                 .get(number)
-                .copy(arrays.get(number).array().select(0, 0), arrays.get(1 - number).array().select(0, 1));
+                .copy(
+                    arrays.get(number).array().select(0, 0),
+                    arrays.get(1 - number).array().select(0, 1));
           }
         });
     for (int k = 0; k < 2; k++) {

@@ -19,7 +19,8 @@ final class Warnings implements AutoCloseable {
     System.getLogger("dev.ferry").log(System.Logger.Level.WARNING, "The kit is reading this log.");
     if (take().isEmpty()) {
       close();
-      throw Skip.notRun("Ferry's warnings do not go to java.util.logging, where the kit reads them.");
+      throw Skip.notRun(
+          "Ferry's warnings do not go to java.util.logging, where the kit reads them.");
     }
   }
 
