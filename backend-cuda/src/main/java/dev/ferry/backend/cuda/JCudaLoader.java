@@ -20,10 +20,13 @@ final class JCudaLoader {
 
   private JCudaLoader() {}
 
+  static String libraryName() {
+    return LibUtils.createLibraryFileName(
+        LibUtils.createPlatformLibraryName("JCudaDriver-" + JCudaVersion.get()));
+  }
+
   static void load() {
-    String name =
-        LibUtils.createLibraryFileName(
-            LibUtils.createPlatformLibraryName("JCudaDriver-" + JCudaVersion.get()));
+    String name = libraryName();
     // The OpenCL backend swaps the same property under the same lock.
     synchronized (System.getProperties()) {
       String temp = System.getProperty(TEMP);

@@ -1,8 +1,10 @@
 package dev.ferry.backend.cuda;
 
-import com.google.common.io.Resources;
+import static java.util.Objects.requireNonNull;
+
 import dev.ferry.spi.Region;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
@@ -34,9 +36,9 @@ final class StridedKernels implements AutoCloseable {
   /** Returns nothing if the driver cannot compile PTX, as in a container that lacks its JIT. */
   static Optional<StridedKernels> load(Context context) {
     List<String> names = Stream.of(Job.values()).flatMap(StridedKernels::names).toList();
-    try {
-      byte[] ptx =
-          Resources.toByteArray(Resources.getResource(StridedKernels.class, "strided.ptx"));
+    // Only this module may open the resource, so a library cannot do it.
+    try (InputStream resource = StridedKernels.class.getResourceAsStream("strided.ptx")) {
+      byte[] ptx = requireNonNull(resource, "strided.ptx").readAllBytes();
       return Optional.of(new StridedKernels(new CudaModule(context, ptx, names)));
     } catch (IllegalArgumentException e) {
       System.getLogger("dev.ferry")

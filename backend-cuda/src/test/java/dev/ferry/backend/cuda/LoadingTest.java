@@ -1,0 +1,134 @@
+package dev.ferry.backend.cuda;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertLinesMatch;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ferry.backend.cuda.probe.Probe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Starting up, in forked JVMs. Each test sees all that was printed, so any noise fails it. */
+class LoadingTest {
+  private static final List<String> TRANSPOSED = List.of("[1, 4, 2, 5, 3, 6]");
+
+  @TempDir Path temp;
+
+  @Test
+  void withNoDriverGivesOneLineAndLeavesNothing() throws Exception {
+    assumeTrue(
+        Installed.isStandIn() || Platform.load(Platform.DRIVER_LIBRARY).isEmpty(),
+        "A real driver is installed, and cannot be hidden.");
+    List<String> lines = probe(Map.of("LD_LIBRARY_PATH", "")).lines();
+    assertUnavailable("(was not found. Install the NVIDIA driver|finds no GPU)", lines);
+    assertEquals(List.of(), leftovers());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "FERRY_STAND_IN_INIT_STATUS, 34, the toolkit's stub",
+    "FERRY_STAND_IN_INIT_STATUS, 803, does not match the running kernel driver",
+    "FERRY_STAND_IN_INIT_STATUS, 804, forward-compatibility",
+    "FERRY_STAND_IN_INIT_STATUS, 999, cuInit returned an error .999.",
+    "FERRY_STAND_IN_DRIVER_VERSION, 11080, offers CUDA 11.8",
+    "CUDA_VISIBLE_DEVICES, '', no GPU with CUDA_VISIBLE_DEVICES=''"
+  })
+  void saysWhyADriverIsUnusable(String variable, String value, String reason) throws Exception {
+    Installed.needStandIn();
+    assertUnavailable(reason, probe(Map.of(variable, value)).lines());
+    assertEquals(List.of(), leftovers());
+  }
+
+  @Test
+  void eightJvmsStartTogetherOnOneEmptyTempFolder() throws Exception {
+    Installed.gpu();
+    List<Fork> forks = new ArrayList<>();
+    for (int count = 0; count < 8; count++) {
+      forks.add(probe(Map.of()));
+    }
+    for (Fork fork : forks) {
+      assertEquals(TRANSPOSED, fork.lines());
+    }
+    assumeTrue(!Platform.WINDOWS, "Windows cannot delete a loaded library.");
+    assertEquals(List.of(), leftovers());
+  }
+
+  @Test
+  void ignoresAFileThatHasJcudasNameInTheTempFolder() throws Exception {
+    Installed.gpu();
+    Files.writeString(temp.resolve(JCudaLoader.libraryName()), "half of a library");
+    assertEquals(TRANSPOSED, probe(Map.of()).lines());
+  }
+
+  @Test
+  void namesAnUnusableTempFolder() throws Exception {
+    Installed.gpu();
+    Path file = Files.createFile(temp.resolve("file"));
+    List<String> lines =
+        Fork.start(Map.of(), List.of("-Djava.io.tmpdir=" + file), Probe.class).lines().stream()
+            .filter(line -> !line.startsWith("WARNING: java.io.tmpdir")) // the JVM's own
+            .toList();
+    assertUnavailable("could not be unpacked into .*Set -Djava.io.tmpdir", lines);
+  }
+
+  @Test
+  void namesAMissingNativesJar() throws Exception {
+    Installed.gpu();
+    String path = Fork.CLASS_PATH.replace(Fork.entries("jcuda-natives"), temp.toString());
+    List<String> lines = Fork.start(Map.of(), List.of("-cp", path), Probe.class).lines();
+    assertUnavailable("Add org.jcuda:jcuda-natives", lines);
+  }
+
+  @Test
+  void worksOnTheModulePath() throws Exception {
+    Installed.gpu();
+    String modules =
+        "/(api|runtime|backend-cuda)/target/classes|/ferry-(api|runtime)-|/gson-|/guava-|/failureaccess-|/jcuda-";
+    List<String> options =
+        List.of(
+            "-cp",
+            Fork.entries("backend-cuda/target/test-classes"),
+            "--module-path=" + Fork.entries(modules),
+            "--add-modules=dev.ferry",
+            "--enable-native-access=dev.ferry.backend.cuda,jcuda");
+    assertEquals(TRANSPOSED, Fork.start(Map.of(), options, Probe.class).lines());
+  }
+
+  @Test
+  void followsTheVisibleDevicesAndWorksWithoutNvrtc() throws Exception {
+    Installed.needStandIn();
+    Map<String, String> environment = Map.of("CUDA_VISIBLE_DEVICES", "1");
+    List<String> options = List.of("-Dferry.cuda.nvrtc=" + temp);
+    assertLinesMatch(
+        List.of(
+            TRANSPOSED.getFirst(),
+            "CUDA stand-in 1, not a GPU",
+            "Optional.*1.",
+            ".*ferry.cuda.nvrtc is '.*', where NVRTC 12 or 13 could not be loaded.*"),
+        Fork.start(environment, options, Probe.class, "details").lines());
+  }
+
+  private Fork probe(Map<String, String> environment) throws IOException {
+    return Fork.start(environment, List.of("-Djava.io.tmpdir=" + temp), Probe.class);
+  }
+
+  private static void assertUnavailable(String reason, List<String> lines) {
+    assertLinesMatch(List.of(".*" + reason + ".*", ".*"), lines);
+    assertEquals(lines.getFirst(), lines.getLast());
+  }
+
+  private List<Path> leftovers() throws IOException {
+    try (Stream<Path> files = Files.list(temp)) {
+      return files.toList();
+    }
+  }
+}
