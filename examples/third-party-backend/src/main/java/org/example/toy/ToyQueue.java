@@ -42,7 +42,7 @@ final class ToyQueue implements CommandQueue {
   /** Waits for a command that is still running, which there can be if the device has failed. */
   @Override
   public void close() {
-    last.exceptionally(failure -> null).join();
+    new ToyMarker(last.exceptionally(_ -> null)).await();
     worker.shutdown();
   }
 
