@@ -6,7 +6,6 @@ import dev.ferry.spi.Driver;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
 
 /** One device that selection arrived at, and this process's place on it. */
 record Choice(Backend backend, DeviceInfo info, int localRank, int subscription)
@@ -59,7 +58,7 @@ record Choice(Backend backend, DeviceInfo info, int localRank, int subscription)
     Engine engine;
     try {
       engine =
-          ServiceLoader.load(Engine.class)
+          Services.of(Engine.class)
               .findFirst()
               .orElseThrow(
                   () ->

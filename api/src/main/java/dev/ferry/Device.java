@@ -77,7 +77,7 @@ public interface Device extends AutoCloseable {
   /** Returns the failure that ended this device, if one has been reported. It does not wait. */
   Optional<DeviceException> failure();
 
-  /** Returns the memory figures at this moment. */
+  /** Returns the memory figures at this moment, on a failed device too. */
   MemoryStats memory();
 
   /** Gives cached memory back to the driver, after waiting for the work on closed arrays. */

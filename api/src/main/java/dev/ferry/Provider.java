@@ -59,7 +59,7 @@ final class Provider implements BackendInfo {
   static List<Provider> discover() {
     Map<String, Provider> found = new TreeMap<>();
     Iterator<ServiceLoader.Provider<Backend>> services =
-        ServiceLoader.load(Backend.class).stream().iterator();
+        Services.of(Backend.class).stream().iterator();
     for (int count = 0; count < MAX_PROVIDERS; count++) {
       String type = "provider-" + count;
       try {

@@ -77,6 +77,9 @@ public interface Stream extends AutoCloseable {
   /**
    * Holds later work on this stream until {@code event} is done. It blocks the caller only for
    * another device's event. Work on Ferry's arrays is ordered without it.
+   *
+   * <p>It does not hold back the plain side of a copy or fill, which is touched during that call
+   * (COPY-4). If a Java kernel or a native call writes plain memory, await the event instead.
    */
   void waitFor(Event event);
 

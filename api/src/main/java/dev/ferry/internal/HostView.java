@@ -46,7 +46,7 @@ public abstract class HostView<T, S extends HostStorage, A extends HostArray<T>>
   public final MemorySegment segment() {
     checkReadable();
     checkContiguous("segment()");
-    long byteOffset = length() == 0 ? 0 : shape().byteOffset();
+    long byteOffset = shape().byteOffset();
     return access() == Access.READ_ONLY
         ? storage().readOnlySegment(byteOffset, byteSize())
         : storage().segment(byteOffset, byteSize());

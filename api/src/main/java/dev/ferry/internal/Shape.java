@@ -92,7 +92,7 @@ public final class Shape {
     return elementBytes;
   }
 
-  /** Returns where the first element starts. For an empty view it may lie past the storage. */
+  /** Returns where the first element starts. */
   public long byteOffset() {
     return byteOffset;
   }
@@ -196,8 +196,9 @@ public final class Shape {
     return pick(byteOffset, axes);
   }
 
+  /** A part of an empty view stays where that is, and so within its storage and any mapping. */
   private long offsetAlong(int axis, long index) {
-    return byteOffset + index * strides[axis] * elementBytes;
+    return length == 0 ? byteOffset : byteOffset + index * strides[axis] * elementBytes;
   }
 
   private Shape pick(long start, int[] axes) {

@@ -9,7 +9,11 @@ public interface Marker extends AutoCloseable {
   /** Returns whether the earlier commands have finished. Asking again must in the end give true. */
   boolean isDone();
 
-  /** Waits for the earlier commands. An interrupt does not end the wait, and its flag is kept. */
+  /**
+   * Waits for the earlier commands. An interrupt does not end the wait, and its flag is kept. Do
+   * not wait by joining a {@code CompletableFuture}: on a thread of the common pool that runs the
+   * application's other tasks, which may call Ferry in the middle of an operation.
+   */
   void await();
 
   /**

@@ -202,7 +202,7 @@ final class RuntimeDevice implements Device {
 
   @Override
   public MemoryStats memory() {
-    return state.whileAlive(state.memory()::stats);
+    return state.whileOpen(state.memory()::stats);
   }
 
   @Override

@@ -8,9 +8,7 @@ import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Fence;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /** An event, as applications see it: a timed fence. */
 record RuntimeEvent(DeviceState device, Fence fence) implements Event {
@@ -40,14 +38,7 @@ record RuntimeEvent(DeviceState device, Fence fence) implements Event {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    if (nanos > 0 && !fence.isDone()) {
-      try {
-        fence.whenSettled().get(nanos, TimeUnit.NANOSECONDS);
-      } catch (TimeoutException | ExecutionException e) {
-        return fence.isDone();
-      }
-    }
-    return fence.isDone();
+    return fence.await(nanos);
   }
 
   @Override

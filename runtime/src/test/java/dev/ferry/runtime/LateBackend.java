@@ -34,6 +34,7 @@ final class LateBackend implements Backend, Driver {
   private final Talent talent;
   private final long totalBytes;
   long commands;
+  long finished;
   long markers;
   long allocatedBytes;
   long allocations;
@@ -198,6 +199,7 @@ final class LateBackend implements Backend, Driver {
           synchronized (LateBackend.this) {
             while (added - backlog.size() < position) {
               backlog.remove().run();
+              finished++;
             }
           }
         }

@@ -37,6 +37,15 @@ class MappingsTest {
   }
 
   @Test
+  void theHaloOfAnEmptyPartIsMapped() {
+    HostArray<Integer> part = HostArray.of(new int[0]).reshape(0, 5);
+    try (DeviceArray<Integer> twin = device.map(part)) {
+      assertSame(twin, device.mapped(part.select(1, 3)).orElseThrow().owner());
+      assertEquals(0, part.slice(1, 2, 4).segment().byteSize());
+    }
+  }
+
+  @Test
   void aReadOnlySegmentIsKnownAsTheArrayThatItHides() {
     int[] data = new int[10];
     HostArray<Integer> hidden =

@@ -3,6 +3,7 @@ package dev.ferry.backend.cpu;
 import dev.ferry.DeviceException;
 import dev.ferry.spi.TimedMarker;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** A point in a queue, with the time at which the queue reached it and the failure, if any. */
@@ -32,6 +33,12 @@ final class CpuMarker implements TimedMarker {
     long start = System.nanoTime();
     while (!isReached() && System.nanoTime() - start < SPIN_NANOS) {
       Thread.onSpinWait();
+    }
+    if (!isReached()) {
+      // On a pool's thread, joining the future would run the user's other tasks in mid-operation.
+      Semaphore wakeUp = new Semaphore(0);
+      whenReached(wakeUp::release);
+      wakeUp.acquireUninterruptibly();
     }
     return reached.join();
   }

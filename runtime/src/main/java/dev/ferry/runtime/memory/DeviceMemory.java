@@ -1,5 +1,6 @@
 package dev.ferry.runtime.memory;
 
+import dev.ferry.DeviceException;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -134,7 +135,7 @@ public final class DeviceMemory {
   /** Returns the figures now. */
   public MemoryStats stats() {
     freeIdleUnlessPooling();
-    OptionalLong freeBytes = blocks.failure().call(blocks.driver()::freeBytes);
+    OptionalLong freeBytes = freeBytes();
     Pool.Figures onDevice = arrays.figures();
     Pool.Figures pinned = pinnedArrays.figures();
     return new Stats(
@@ -144,6 +145,14 @@ public final class DeviceMemory {
         pinned.used(),
         pinned.reserved(),
         freeBytes);
+  }
+
+  private OptionalLong freeBytes() {
+    try {
+      return blocks.failure().call(blocks.driver()::freeBytes);
+    } catch (DeviceException failed) {
+      return OptionalLong.empty();
+    }
   }
 
   /** Closes and logs the arrays left open (LIFE-5), and waits for the work on every block. */

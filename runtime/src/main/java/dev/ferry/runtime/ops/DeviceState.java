@@ -132,12 +132,17 @@ public final class DeviceState {
   /** Runs {@code call} on a live device, which cannot close meanwhile. */
   public <R> R whileAlive(Supplier<R> call) {
     checkAlive();
+    return whileOpen(call);
+  }
+
+  /** Runs {@code call} on an open device, failed or not, which cannot close meanwhile. */
+  public <R> R whileOpen(Supplier<R> call) {
     // Only close() takes the write lock, and never gives it back; tryLock does not queue behind it.
     if (!lifetime.readLock().tryLock()) {
-      checkAlive();
+      checkOpen();
     }
     try {
-      checkAlive();
+      checkOpen();
       return call.get();
     } finally {
       lifetime.readLock().unlock();

@@ -75,7 +75,7 @@ final class JavaLaunch implements Runnable {
           ((ArrayStorage) view.storage())
               .block()
               .segment()
-              .asSlice(view.length() == 0 ? 0 : view.shape().byteOffset(), view.byteSize())
+              .asSlice(view.shape().byteOffset(), view.byteSize())
               .reinterpret(arena, null);
       return kernel.parameters().get(index).role() == Kernel.Role.IN
           ? segment.asReadOnly()

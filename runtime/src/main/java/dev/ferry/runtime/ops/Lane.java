@@ -133,6 +133,7 @@ public final class Lane {
   /** Says that the operation has done, or queued, all its work. */
   void finish(Activity activity, String name, long bytes) {
     stage = Stage.FINISHED;
+    timeline.submit();
     if (recorder != null) {
       profile(recorder, activity, name, bytes);
     } else if (bytes >= LARGE_BYTES && queued && hasPeers.getAsBoolean()) {

@@ -33,6 +33,7 @@ public final class Commands {
   private long count;
   private long fencedCount;
   private long batchEnd = BATCH;
+  private long countAtLastOperation = -1;
 
   Commands(CommandQueue queue, Failure failure, Fences fences, Timeline timeline) {
     this.queue = queue;
@@ -140,6 +141,18 @@ public final class Commands {
     } finally {
       lock.unlock();
     }
+  }
+
+  /**
+   * Counts the last operation towards the batch if it gave no command. Its ranges are remembered
+   * until the commands before it are seen to finish, and only a fence shows that.
+   */
+  void admitOperation() {
+    if (count == countAtLastOperation) {
+      batchEnd--;
+      admit();
+    }
+    countAtLastOperation = count;
   }
 
   /** Waits if too many commands are in flight. */

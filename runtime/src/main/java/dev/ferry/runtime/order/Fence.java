@@ -1,8 +1,12 @@
 package dev.ferry.runtime.order;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ferry.spi.Marker;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A driver's marker, and how much of its timeline it stands for. The marker is closed as soon as it
@@ -25,6 +29,7 @@ public final class Fence {
   private volatile long operations;
   private volatile boolean reached;
   private long nanos;
+  private @Nullable CountDownLatch latch;
 
   Fence(Fences list, Marker marker, Timing timing, long operations, long commands) {
     this.list = list;
@@ -61,11 +66,31 @@ public final class Fence {
       if (!Thread.currentThread().isVirtual()) {
         awaitMarker();
       } else if (!isDone()) {
-        whenSettled().join();
+        Uninterruptibles.awaitUninterruptibly(latch());
       }
       WaitEvent.finish(event, list.streamName());
     }
     list.failure().check();
+  }
+
+  /** Waits as {@link #await()} does, but only so long, and returns whether the work finished. */
+  public boolean await(long timeoutNanos) throws InterruptedException {
+    if (timeoutNanos > 0 && !isDone()) {
+      boolean _ = latch().await(timeoutNanos, TimeUnit.NANOSECONDS);
+    }
+    return isDone();
+  }
+
+  /** On a pool's thread, waiting for the future itself would run the user's other tasks. */
+  private CountDownLatch latch() {
+    CompletableFuture<Void> future = whenSettled();
+    synchronized (this) {
+      if (latch == null) {
+        latch = new CountDownLatch(1);
+        var _ = future.thenRun(latch::countDown);
+      }
+      return latch;
+    }
   }
 
   void awaitMarker() {

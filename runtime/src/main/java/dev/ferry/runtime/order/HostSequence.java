@@ -1,10 +1,12 @@
 package dev.ferry.runtime.order;
 
-import java.util.concurrent.CompletableFuture;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.CountDownLatch;
 
 /** One operation that a caller does on its own thread, outside any stream. */
 public final class HostSequence extends Sequence {
-  private final CompletableFuture<Void> done = new CompletableFuture<>();
+  // Not a future: on a pool's thread, joining one runs the user's other tasks in mid-operation.
+  private final CountDownLatch done = new CountDownLatch(1);
 
   /** Registers {@code claim} as this sequence's operation. */
   public void register(Claim claim) {
@@ -14,7 +16,7 @@ public final class HostSequence extends Sequence {
   /** Lets later operations go on. */
   public void finish() {
     completeThrough(1);
-    done.complete(null);
+    done.countDown();
   }
 
   @Override
@@ -24,7 +26,7 @@ public final class HostSequence extends Sequence {
 
   @Override
   boolean isDone(long operation) {
-    return done.isDone();
+    return done.getCount() == 0;
   }
 
   @Override
@@ -32,6 +34,6 @@ public final class HostSequence extends Sequence {
 
   @Override
   void await(long operation) {
-    done.join();
+    Uninterruptibles.awaitUninterruptibly(done);
   }
 }

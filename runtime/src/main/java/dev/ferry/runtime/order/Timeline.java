@@ -59,8 +59,14 @@ public final class Timeline extends Sequence {
     turn.lock();
   }
 
-  /** Submits the operation that was registered in this turn, if one was, and ends the turn. */
+  /** Submits this turn's operation if it has not been, and ends the turn. */
   public void endTurn() {
+    submit();
+    turn.unlock();
+  }
+
+  /** Says that this turn's operation, if any, has all its commands, so that a fence covers it. */
+  public void submit() {
     long operation = registered;
     if (operation != submitted) {
       if (commands.isIdle()) {
@@ -74,11 +80,11 @@ public final class Timeline extends Sequence {
         grownLogs.removeIf(RangeLog::shrinkIfFinished);
       }
     }
-    turn.unlock();
   }
 
   /** Registers {@code claim} as the next operation. */
   public void register(Claim claim) {
+    commands.admitOperation();
     claim.register(this, registered + 1);
     registered++;
   }

@@ -1,0 +1,49 @@
+package dev.ferry.runtime;
+
+import static dev.ferry.DataType.INT8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.HostArray;
+import dev.ferry.Stream;
+import dev.ferry.runtime.LateBackend.Talent;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** When the runtime makes markers, seen on a driver that runs nothing until one is awaited. */
+class MarkersTest {
+  private final LateBackend backend = new LateBackend(Talent.HOST, 1 << 30);
+  @AutoClose private final Device device = backend.open();
+
+  @Test
+  void aFollowerOfALargeOperationDoesNotWaitForTheNextOneToo() {
+    Stream upload = device.uploadStream();
+    Stream download = device.downloadStream();
+    try (DeviceArray<Byte> first = device.allocate(INT8, 1 << 20);
+        DeviceArray<Byte> second = device.allocate(INT8, 1 << 20)) {
+      upload.fill(first, (byte) 1);
+      upload.fill(second, (byte) 2);
+      byte[] seen = new byte[1];
+      download.copy(first.subBuffer(7, 1), HostArray.of(seen));
+      assertEquals(1, seen[0]);
+      assertEquals(1, backend.commands - backend.finished, "commands that have not run");
+    }
+  }
+
+  @Test
+  void operationsThatTheHostDoesAreNotRememberedForEver() {
+    Stream stream = device.defaultStream();
+    try (DeviceArray<Byte> queued = device.allocate(INT8, 16);
+        DeviceArray<Byte> direct = device.allocate(INT8, 2)) {
+      stream.fill(queued, (byte) 1);
+      HostArray<Byte> plain = HostArray.of(new byte[1]);
+      for (int i = 0; i < 20_000; i++) {
+        stream.copy(direct.subBuffer(i % 2, 1), plain);
+      }
+      assertEquals(backend.commands, backend.finished, "the fill in front was seen to finish");
+      assertTrue(backend.markers <= 2, backend.markers + " markers");
+    }
+  }
+}
