@@ -1,6 +1,5 @@
 package dev.ferry.cli;
 
-import dev.ferry.cli.shell.BackendOption;
 import dev.ferry.cli.shell.Count;
 import dev.ferry.cli.shell.Exit;
 import dev.ferry.cli.shell.Text;
@@ -9,16 +8,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** {@code ferry demo}. */
 @Command(name = "demo", description = "Simulate heat diffusion; write a picture and a trace.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class DemoCommand implements Callable<Integer> {
   @Spec private CommandSpec command;
-  @Mixin private BackendOption backend;
 
   @Option(
       names = "--size",

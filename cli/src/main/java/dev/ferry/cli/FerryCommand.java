@@ -1,13 +1,17 @@
 package dev.ferry.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ferry.Ferry;
 import dev.ferry.benchmarks.BandwidthCommand;
 import dev.ferry.benchmarks.BenchCommand;
 import dev.ferry.cli.certify.CertifyCommand;
 import dev.ferry.cli.devices.DevicesCommand;
 import dev.ferry.cli.selftest.SelftestCommand;
+import dev.ferry.cli.shell.BackendOption;
 import dev.ferry.cli.shell.LogLine;
 import dev.ferry.cli.tck.TckCommand;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -47,7 +51,12 @@ public final class FerryCommand {
 
   static CommandLine commandLine() {
     Complaints complaints = new Complaints();
-    return new CommandLine(new FerryCommand())
+    CommandLine ferry = new CommandLine(new FerryCommand());
+    // These work on one device. The other two have a --backend that lists several.
+    for (String name : List.of("devices", "selftest", "demo", "bench", "bandwidth")) {
+      requireNonNull(ferry.getSubcommands().get(name)).addMixin("backend", new BackendOption());
+    }
+    return ferry
         .setExpandAtFiles(false)
         .setSubcommandsCaseInsensitive(true)
         .setOptionsCaseInsensitive(true)

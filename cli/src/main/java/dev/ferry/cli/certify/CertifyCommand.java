@@ -22,6 +22,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "certify",
     description = "Run the self-test, the TCK and the benchmarks on each device.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class CertifyCommand implements Callable<Integer> {
   @Spec private CommandSpec command;
 

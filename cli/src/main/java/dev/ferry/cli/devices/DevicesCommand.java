@@ -3,19 +3,17 @@ package dev.ferry.cli.devices;
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Device;
 import dev.ferry.Ferry;
-import dev.ferry.cli.shell.BackendOption;
 import dev.ferry.cli.shell.Text;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** {@code ferry devices}. */
 @Command(name = "devices", description = "List each backend's devices, or why it has none.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class DevicesCommand implements Runnable {
   @Spec private CommandSpec command;
-  @Mixin private BackendOption backend;
 
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;

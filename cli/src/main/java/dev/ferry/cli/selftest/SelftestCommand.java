@@ -4,7 +4,6 @@ import dev.ferry.Capability;
 import dev.ferry.DataType;
 import dev.ferry.Device;
 import dev.ferry.Ferry;
-import dev.ferry.cli.shell.BackendOption;
 import dev.ferry.cli.shell.Count;
 import dev.ferry.cli.shell.DeviceFacts;
 import dev.ferry.cli.shell.Exit;
@@ -27,12 +26,12 @@ import picocli.CommandLine.Spec;
 
 /** {@code ferry selftest}. */
 @Command(name = "selftest", description = "Move data to the device and back, and run a kernel.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class SelftestCommand implements Callable<Integer> {
   private static final long DEFAULT_ELEMENTS = 1_000_000;
   private static final long MAX_ELEMENTS = Long.MAX_VALUE / Float.BYTES;
 
   @Spec private CommandSpec command;
-  @Mixin private BackendOption backend;
   @Mixin private ProgressBar progress;
 
   @Option(

@@ -5,6 +5,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** One line of stderr that is drawn again as work advances, and the option that turns it on. */
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class ProgressBar {
   /** The property with which the launcher says that stderr is a terminal. */
   static final String TERMINAL = "dev.ferry.cli.terminal";

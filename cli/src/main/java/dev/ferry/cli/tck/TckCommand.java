@@ -37,6 +37,7 @@ import picocli.CommandLine.Spec;
 
 /** {@code ferry tck}. */
 @Command(name = "tck", description = "Test backends against the rules of the specification.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class TckCommand implements Callable<Integer> {
   @Spec private CommandSpec command;
   @Mixin private ProgressBar progress;
