@@ -31,8 +31,9 @@ find_jdk() {
 # Folders count as sources, so that deleting a file makes the build stale too.
 is_fresh() {
   local root=$1 stamp=$1/target/command/stamp
-  [[ -e $stamp &&
-    -z $(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main -newer "$stamp" -print -quit) ]]
+  # The TCK carries the specification.
+  local sources=("$root"/{pom.xml,docs/specification.md} "$root"/*/{pom.xml,src/main})
+  [[ -e $stamp && -z $(find "${sources[@]}" -newer "$stamp" -print -quit) ]]
 }
 
 # Of several processes that start together, as under mpirun, one builds and the others wait.
@@ -57,6 +58,8 @@ build() {
   mkdir -p "$next/bin"
   # Stamped first, so that a file edited during the build is newer.
   touch "$next/stamp"
+  # For reports that come back from another machine. It stays empty outside a git clone.
+  git -C "$root" describe --always --dirty >"$next/revision" 2>/dev/null || true
   # Maven gets no stdin, which may hold the data for `selftest --file -`.
   if ! (cd "$root" && JAVA_HOME=$jdk mvn -B -ntp -Dmaven.test.skip=true -pl cli -am package) \
     </dev/null >"$log" 2>&1; then

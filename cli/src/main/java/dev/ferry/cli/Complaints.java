@@ -1,5 +1,7 @@
 package dev.ferry.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -58,7 +60,8 @@ final class Complaints
           DeviceOutOfMemoryException _ ->
           complain(command, message, Exit.BAD_INPUT);
       case IOException e -> complain(command, Text.describe(e), Exit.BAD_INPUT);
-      case UncheckedIOException e -> complain(command, Text.describe(e.getCause()), Exit.BAD_INPUT);
+      case UncheckedIOException e ->
+          complain(command, Text.describe(requireNonNull(e.getCause())), Exit.BAD_INPUT);
       case DeviceException _ -> complain(command, message, Exit.FAILED);
       default -> throw problem;
     };

@@ -9,8 +9,10 @@ import dev.ferry.cli.certify.CertifyCommand;
 import dev.ferry.cli.devices.DevicesCommand;
 import dev.ferry.cli.selftest.SelftestCommand;
 import dev.ferry.cli.shell.BackendOption;
+import dev.ferry.cli.shell.FileName;
 import dev.ferry.cli.shell.LogLine;
 import dev.ferry.cli.tck.TckCommand;
+import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -57,6 +59,7 @@ public final class FerryCommand {
       requireNonNull(ferry.getSubcommands().get(name)).addMixin("backend", new BackendOption());
     }
     return ferry
+        .registerConverter(Path.class, new FileName())
         .setExpandAtFiles(false)
         .setSubcommandsCaseInsensitive(true)
         .setOptionsCaseInsensitive(true)

@@ -35,7 +35,7 @@ class BadInputTest {
           demo --steps 3e9 --out DIR                | 3,000,000,000
           demo --out DIR/file                       | is in the way
           tck --rule COPY-99                        | There is no rule
-          tck --seed x                              | is not a long
+          tck --seed x                              | is not a whole number
           tck --time-limit 0                        | is not a time above 0
           tck --thorough --reduced                  | not both
           tck --backend cpu:x                       | is malformed
@@ -43,6 +43,7 @@ class BadInputTest {
           tck --classpath DIR/missing.jar           | missing.jar: no such file
           tck --classpath DIR/file                  | neither a jar nor a folder
           certify                                   | --out
+          certify --out=                            | the name is empty
           certify --out DIR/file                    | Cannot write a report
           certify --out DIR --backend cpuu          | The devices are:
           """)

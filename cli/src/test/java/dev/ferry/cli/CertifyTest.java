@@ -21,10 +21,11 @@ class CertifyTest {
     Path folder = scratch.resolve("reports");
     certify(ToyBackend.Landmine.class, "--backend=landmine", "--out", folder)
         .exits(1)
-        .prints("devices CRASHED")
+        .prints("devices all CRASHED")
         .prints("selftest landmine CRASHED")
         .prints("tck landmine FAILED")
         .prints("while it looked for the device")
+        .prints("SIGSEGV")
         .prints("NOT PASSED");
     for (String name : List.of("summary.txt", "tck.html", "tck.xml", "tck.json", "bench.json")) {
       assertTrue(Files.size(folder.resolve(name)) > 0, name);

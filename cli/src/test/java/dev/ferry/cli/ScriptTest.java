@@ -33,10 +33,12 @@ class ScriptTest {
   void makeClone() throws IOException {
     clone = scratch.resolve("a clone");
     Files.createDirectories(clone.resolve("cli/src/main/sh"));
+    Files.createDirectories(clone.resolve("docs"));
     for (String file :
         List.of(
             "ferry",
             "pom.xml",
+            "docs/specification.md",
             "cli/pom.xml",
             "cli/src/main/sh/ferry",
             "cli/src/main/sh/build.sh")) {
@@ -55,9 +57,11 @@ class ScriptTest {
   @Test
   void buildsQuietlyAndPassesEverythingOn() throws Exception {
     Run run =
-        ferry("-Da=b c", "selftest", "--file", "my file", "-Xmx1g").exits(0).complains("building");
+        ferry("-Da=b c", "selftest", "--file", "my file", "-Xmx1g", "-D", "e=f")
+            .exits(0)
+            .complains("building");
     assertTrue(run.out().startsWith("[--enable-native-access"), run::toString);
-    run.prints("[-Da=b c][-Xmx1g][-cp]");
+    run.prints("[-Da=b c][-Xmx1g][-De=f][-cp]");
     run.prints("FerryCommand][selftest][--file][my file] in " + scratch.toRealPath() + ": input");
   }
 

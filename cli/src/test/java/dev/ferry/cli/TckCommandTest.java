@@ -26,7 +26,8 @@ class TckCommandTest {
   @Test
   void aPartialRunPassesButIsNotCalledConformant() throws IOException {
     Run run =
-        tck("--backend", " CPU, toy:0 ", "--rule", "order2", "--reduced", "--seed", "7").exits(0);
+        tck("--backend", " CPU,", "toy:0 ", "--rule", "order2", "--reduced", "--seed", " 7")
+            .exits(0);
     run.prints("seed 7")
         .prints("ORDER-2 passed")
         .prints("Digests of the seeded programs: identical");

@@ -1,31 +1,24 @@
 package dev.ferry.cli.certify;
 
-import static java.nio.file.StandardOpenOption.APPEND;
-
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import com.google.gson.Gson;
 import com.google.gson.JsonElement;
-import com.google.gson.JsonParseException;
-import com.google.gson.JsonParser;
-import dev.ferry.cli.certify.Step.Status;
-import dev.ferry.cli.report.BackendRun;
+import dev.ferry.cli.certify.Step.Ending;
+import dev.ferry.cli.devices.Inventory;
 import dev.ferry.cli.report.KitReport;
-import dev.ferry.cli.report.Verdict;
-import dev.ferry.cli.shell.ChildJvm;
 import dev.ferry.cli.shell.Deadline;
 import dev.ferry.cli.shell.ReportFolder;
 import dev.ferry.cli.shell.Text;
-import dev.ferry.cli.tck.Supervisor;
 import dev.ferry.tck.report.Request;
-import dev.ferry.tck.runner.Kit;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -33,143 +26,116 @@ import java.util.stream.Collectors;
 
 /** Runs the steps, each in a JVM of its own, and writes every report again after each. */
 final class Certification {
-  private static final String LOG = "steps.log";
+  /** With less than this, a step could only be stopped before it had begun. */
+  private static final Duration LEAST_TIME = Duration.ofSeconds(1);
 
   private final ReportFolder folder;
   private final Deadline budget;
-  private final Consumer<Step> progress;
-  private final Path log;
-  private final ChildJvm.Setup setup;
-  private final Request kitSettings = Request.of("auto").withRules(List.of());
-  private final List<Step> steps = new ArrayList<>();
-  private final Map<String, BackendRun> kitRuns = new LinkedHashMap<>();
+  private final List<String> wanted;
+  private final StepLog log;
+  private final KitSteps kit;
   private final Map<String, JsonElement> benchmarks = new LinkedHashMap<>();
-  private Survey survey = new Survey(List.of(), List.of());
+  private final List<Task> plan = new ArrayList<>(List.of(new Task(Check.DEVICES, "all")));
+  private final List<Step> done = new ArrayList<>();
+  private List<Inventory.Backend> backends = List.of();
 
-  Certification(ReportFolder folder, Deadline budget, Consumer<Step> progress) {
+  /** Prepares for the backends and devices in {@code wanted}, or every device if it is empty. */
+  Certification(ReportFolder folder, Deadline budget, List<String> wanted) throws IOException {
     this.folder = folder;
     this.budget = budget;
-    this.progress = progress;
-    log = folder.path().resolve(LOG);
-    setup = new ChildJvm.Setup(List.of(), folder.path(), Redirect.appendTo(log.toFile()));
+    this.wanted = wanted;
+    Request settings = Request.of("auto");
+    log = StepLog.start(folder);
+    kit = new KitSteps(settings, budget.limit(), log);
   }
 
-  /** Certifies the backends and devices in {@code wanted}, or every device if it is empty. */
-  Certificate run(List<String> wanted) throws IOException, InterruptedException {
-    folder.write(LOG, "");
-    findDevices(wanted);
-    List<String> targets = survey.targets();
-    List<Check> plan =
-        Arrays.stream(Check.values())
-            .flatMap(check -> Collections.nCopies(targets.size(), check).stream())
-            .toList();
-    int first = steps.size();
-    for (int i = 0; i < plan.size(); i++) {
-      steps.add(Step.pending(plan.get(i), targets.get(i % targets.size())));
+  Certificate run(Consumer<Step> progress) throws IOException, InterruptedException {
+    while (done.size() < plan.size() && budget.remaining().compareTo(LEAST_TIME) > 0) {
+      save("the run ended before this step was done");
+      Task task = plan.get(done.size());
+      // The listing makes the plan, so until it has ended the number of steps is not known.
+      int stepsLeft = done.isEmpty() ? Integer.MAX_VALUE : plan.size() - done.size();
+      Duration time = task.check().limit(budget.limit(), budget.remaining(), stepsLeft);
+      log.add(
+          Text.format(
+              "==== %s %s, for at most %d s",
+              task.check().word(), task.device(), time.toSeconds()));
+      Deadline limit = Deadline.after(time);
+      done.add(Step.of(task, perform(task, limit), limit.elapsed()));
+      progress.accept(done.getLast());
     }
-    targets.forEach(device -> kitRuns.put(device, BackendRun.pending(device, Kit.rules())));
-    for (int i = 0; i < plan.size() && budget.remaining().isPositive(); i++) {
-      save();
-      Deadline limit =
-          Deadline.after(Check.limitOfFirst(plan.subList(i, plan.size()), budget.remaining()));
-      Step step = perform(plan.get(i), steps.get(first + i).device(), limit);
-      steps.set(first + i, step);
-      progress.accept(step);
-    }
-    return save();
+    return save("no time was left; choose devices with --backend, or raise --total-time");
   }
 
-  private void findDevices(List<String> wanted) throws IOException, InterruptedException {
-    Deadline limit = Deadline.after(budget.limit().dividedBy(8));
-    log("==== devices");
-    Subcommand listing = subcommand("cpu", limit, "devices", "--json");
-    Optional<Survey> found = Survey.parse(listing.output(), wanted);
-    survey = found.orElseGet(() -> Survey.byName(wanted));
-    steps.add(step("devices", "", listing, found.isPresent(), limit));
-    progress.accept(steps.getFirst());
-  }
-
-  private Step perform(Check check, String device, Deadline limit)
-      throws IOException, InterruptedException {
-    log("==== " + check.word() + " " + device);
-    return switch (check) {
+  private Ending perform(Task task, Deadline limit) throws IOException, InterruptedException {
+    String device = task.device();
+    return switch (task.check()) {
+      case DEVICES -> findDevices(limit);
       case SELFTEST -> selftest(device, limit);
-      case TCK -> kit(device, limit);
+      case TCK -> kit.run(device, limit);
       case BENCH -> bench(device, limit);
+      case BANDWIDTH -> bandwidth(device, limit);
+      case THOROUGH ->
+          kit.runThoroughly(device, limit, new ReportFolder(folder.path().resolve("thorough")));
     };
   }
 
-  private Step selftest(String device, Deadline limit) throws IOException, InterruptedException {
-    Subcommand run = subcommand(device, limit, "selftest");
-    boolean reported = run.output().contains("PASSED");
-    if (run.status() != Status.PASSED || !reported) {
-      return step("selftest", device, run, reported, limit);
+  private Ending findDevices(Deadline limit) throws IOException, InterruptedException {
+    Subcommand run = Subcommand.run(log, limit, "devices", "--backend=cpu", "--json");
+    Optional<Survey> found =
+        run.json()
+            .map(json -> Survey.of(new Gson().fromJson(json, Inventory.class).backends(), wanted));
+    Survey survey = found.orElseGet(() -> Survey.byName(wanted));
+    backends = survey.backends();
+    plan.addAll(survey.plan());
+    survey.plan().forEach(task -> kit.expect(task.device()));
+    return run.with(found.map(_ -> ""));
+  }
+
+  private Ending selftest(String device, Deadline limit) throws IOException, InterruptedException {
+    Subcommand run = Subcommand.run(log, limit, "selftest", "--backend=" + device);
+    return run.with(
+        run.output().stream()
+            .filter(line -> line.matches("(upload|download) .*|kernel +not run.*"))
+            .map(line -> line.replaceAll(" +", " "))
+            .reduce((one, other) -> one + ", " + other));
+  }
+
+  private Ending bench(String device, Deadline limit) throws IOException, InterruptedException {
+    Subcommand run =
+        Subcommand.run(log, limit, "bench", "--backend=" + device, "--quick", "--json");
+    Optional<JsonElement> figures = run.json();
+    figures.ifPresent(json -> benchmarks.put(device, json));
+    return run.with(figures.map(Certification::tally));
+  }
+
+  private static String tally(JsonElement figures) {
+    Multiset<String> statuses = TreeMultiset.create();
+    for (JsonElement result : figures.getAsJsonObject().getAsJsonArray("results")) {
+      statuses.add(result.getAsJsonObject().get("status").getAsString().toLowerCase(Locale.ROOT));
     }
-    String rates =
-        run.output()
-            .lines()
-            .filter(line -> line.endsWith("GB/s"))
-            .collect(Collectors.joining(", "));
-    return Step.of("selftest", device, Status.PASSED, limit.elapsed(), rates.replaceAll(" +", " "));
+    return statuses.entrySet().stream()
+        .map(status -> status.getCount() + " " + status.getElement())
+        .collect(Collectors.joining(", "));
   }
 
-  private Step kit(String device, Deadline limit) throws IOException, InterruptedException {
-    Request request =
-        new Request(
-            device, kitSettings.seed(), List.of(), kitSettings.size(), kitSettings.timeLimit());
-    BackendRun run = new Supervisor(setup, _ -> {}, this::log).run(request, Kit.rules(), limit);
-    kitRuns.put(device, run);
-    boolean late = run.verdict() == Verdict.INCOMPLETE && !limit.remaining().isPositive();
-    Status status =
-        run.verdict().isSuccess() ? Status.PASSED : late ? Status.TIMED_OUT : Status.FAILED;
-    return Step.of(
-        "tck", device, status, limit.elapsed(), run.conclusion() + " (" + run.tally() + ")");
+  private Ending bandwidth(String device, Deadline limit) throws IOException, InterruptedException {
+    Path plot = folder.path().resolve("bandwidth.svg").toAbsolutePath();
+    Files.deleteIfExists(plot);
+    Subcommand run =
+        Subcommand.run(
+            log, limit, "bandwidth", "--backend=" + device, "--millis=30", "--out=" + plot);
+    return run.with(Optional.of("the table is in " + StepLog.NAME).filter(_ -> Files.exists(plot)));
   }
 
-  private Step bench(String device, Deadline limit) throws IOException, InterruptedException {
-    Subcommand run = subcommand(device, limit, "bench", "--quick", "--json");
-    try {
-      JsonElement figures = JsonParser.parseString(run.output());
-      if (figures.isJsonObject()) {
-        benchmarks.put(device, figures);
-      }
-    } catch (JsonParseException e) {
-      log("That is not JSON: " + e.getMessage());
-    }
-    return step("bench", device, run, benchmarks.containsKey(device), limit);
-  }
-
-  /** An exit code of 0 without a report, as from a driver that calls exit, is no pass. */
-  private static Step step(
-      String check, String device, Subcommand run, boolean reported, Deadline limit) {
-    return run.status() == Status.PASSED && !reported
-        ? Step.of(check, device, Status.FAILED, limit.elapsed(), "gave no report; see " + LOG)
-        : Step.of(check, device, run.status(), limit.elapsed(), run.ending());
-  }
-
-  private Subcommand subcommand(String selector, Deadline limit, String... words)
-      throws IOException, InterruptedException {
-    Subcommand run = Subcommand.run(setup, selector, limit, words);
-    log(run.output());
-    return run;
-  }
-
-  private Certificate save() throws IOException {
-    KitReport kit =
-        KitReport.of(
-            kitSettings.seed(), kitSettings.size(), Kit.rules(), List.copyOf(kitRuns.values()));
-    kit.writeTo(folder);
+  private Certificate save(String whyNotRun) throws IOException {
+    KitReport report = kit.report();
+    report.writeTo(folder);
     folder.write("bench.json", Text.json(benchmarks) + "\n");
-    Certificate certificate = Certificate.of(survey.backends(), steps, kit.digestsAgree());
+    List<Step> steps = new ArrayList<>(done);
+    plan.stream().skip(done.size()).forEach(task -> steps.add(Step.notRun(task, whyNotRun)));
+    Certificate certificate = Certificate.of(backends, steps, report.digestsAgree());
     certificate.writeTo(folder);
     return certificate;
-  }
-
-  private void log(String text) {
-    try {
-      Files.writeString(log, text + "\n", APPEND);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -36,6 +36,8 @@ public final class CertifyCommand implements Callable<Integer> {
   @Option(
       names = "--backend",
       paramLabel = "LIST",
+      arity = "1..*",
+      hideParamSyntax = true,
       description = "Only these backends or devices: cuda:0,cpu. Default: every device.")
   private List<String> backends = new ArrayList<>();
 
@@ -54,10 +56,8 @@ public final class CertifyCommand implements Callable<Integer> {
     PrintWriter err = command.commandLine().getErr();
     Certificate certificate =
         new Certification(
-                new ReportFolder(folder),
-                Deadline.after(totalTime),
-                step -> err.println(Certificate.row(step)))
-            .run(CommaList.split(backends));
+                new ReportFolder(folder), Deadline.after(totalTime), CommaList.split(backends))
+            .run(step -> err.println(step.row()));
     command.commandLine().getOut().println(certificate.text() + "\nReports: " + folder);
     return certificate.passed() ? Exit.OK : Exit.FAILED;
   }

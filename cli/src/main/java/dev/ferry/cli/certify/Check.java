@@ -1,19 +1,24 @@
 package dev.ferry.cli.certify;
 
+import static com.google.common.collect.Comparators.max;
+import static com.google.common.collect.Comparators.min;
+
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 
-/** What is done on each device, in order of importance, and its claim on the time. */
+/** What is done on a device, and the part of the total time after which it is stopped. */
 enum Check {
-  SELFTEST(1),
-  TCK(6),
-  BENCH(6);
+  DEVICES(8),
+  SELFTEST(12),
+  TCK(4),
+  BENCH(3),
+  BANDWIDTH(12),
+  THOROUGH(4);
 
-  private final int weight;
+  private final int divisor;
 
-  Check(int weight) {
-    this.weight = weight;
+  Check(int divisor) {
+    this.divisor = divisor;
   }
 
   String word() {
@@ -21,13 +26,12 @@ enum Check {
   }
 
   /**
-   * Returns the time limit of the first of {@code checks}. Most steps end early and leave their
-   * time to the later ones, so one may take half as much again as its share; a hang never takes
-   * all.
+   * Returns the time limit: this check's part of the total, or an equal share of what remains if
+   * that is more. Steps that finish are worth more than many that are cut short, so the limit does
+   * not shrink with the number of devices.
    */
-  static Duration limitOfFirst(List<Check> checks, Duration remaining) {
-    int own = 3 * checks.getFirst().weight;
-    int others = 2 * checks.stream().skip(1).mapToInt(check -> check.weight).sum();
-    return remaining.multipliedBy(own).dividedBy(own + others);
+  Duration limit(Duration total, Duration remaining, int stepsLeft) {
+    Duration part = total.dividedBy(divisor);
+    return min(remaining, max(part, remaining.dividedBy(stepsLeft)));
   }
 }

@@ -1,22 +1,38 @@
 package dev.ferry.cli.certify;
 
+import dev.ferry.cli.shell.Text;
 import java.time.Duration;
+import java.util.Locale;
 
 /** One check on one device, and how it went. The components are the JSON's fields. */
-record Step(String check, String device, Status status, long seconds, String detail) {
+record Step(String check, String device, Status status, double seconds, String detail) {
   enum Status {
     PASSED,
     FAILED,
     CRASHED,
     TIMED_OUT,
-    NOT_RUN
+    NOT_RUN;
+
+    String words() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
   }
 
-  static Step pending(Check check, String device) {
-    return new Step(check.word(), device, Status.NOT_RUN, 0, "");
+  /** How a step ended, and a line on that. */
+  record Ending(Status status, String detail) {}
+
+  static Step notRun(Task task, String reason) {
+    return of(task, new Ending(Status.NOT_RUN, reason), Duration.ZERO);
   }
 
-  static Step of(String check, String device, Status status, Duration time, String detail) {
-    return new Step(check, device, status, time.toSeconds(), detail);
+  static Step of(Task task, Ending ending, Duration time) {
+    double seconds = time.toMillis() / 1000.0;
+    return new Step(task.check().word(), task.device(), ending.status(), seconds, ending.detail());
+  }
+
+  String row() {
+    return Text.format(
+            "%-10s %-10s %-10s %4.0f s  %s", check, device, status, seconds, Text.oneLine(detail))
+        .stripTrailing();
   }
 }

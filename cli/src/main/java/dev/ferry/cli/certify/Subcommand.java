@@ -1,5 +1,9 @@
 package dev.ferry.cli.certify;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonParseException;
+import com.google.gson.JsonParser;
+import dev.ferry.cli.certify.Step.Ending;
 import dev.ferry.cli.certify.Step.Status;
 import dev.ferry.cli.shell.ChildJvm;
 import dev.ferry.cli.shell.Deadline;
@@ -7,38 +11,65 @@ import dev.ferry.cli.shell.Exit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 
-/** How another subcommand ended in a JVM of its own, and what it printed on stdout. */
-record Subcommand(Status status, String ending, String output) {
+/** How another subcommand ended in a JVM of its own, and the lines that it printed on stdout. */
+record Subcommand(Ending ending, List<String> output) {
   /** Named as text, because that class in turn lists this package's command. */
   private static final String MAIN_CLASS = "dev.ferry.cli.FerryCommand";
 
   /** The JVM exits with 1 after a crash, as a failed check does, but it says so on stdout. */
   private static final String CRASH_BANNER = "A fatal error has been detected by the Java Runtime";
 
-  static Subcommand run(ChildJvm.Setup setup, String selector, Deadline deadline, String... words)
+  private static final String SEE_LOG = "; see " + StepLog.NAME;
+
+  static Subcommand run(StepLog log, Deadline deadline, String... words)
       throws IOException, InterruptedException {
-    List<String> arguments = new ArrayList<>(List.of("-Dferry.backend=" + selector, MAIN_CLASS));
-    arguments.addAll(List.of(words));
-    StringBuilder output = new StringBuilder();
-    try (ChildJvm child = ChildJvm.start(setup, arguments)) {
-      while (child.nextLine(deadline.remaining()).orElse(null) instanceof String line) {
-        output.append(line).append('\n');
+    List<String> output = new ArrayList<>();
+    try (ChildJvm child = ChildJvm.start(log.setup(), MAIN_CLASS, List.of(words))) {
+      String line;
+      while ((line = child.nextLine(deadline.remaining())) != null) {
+        output.add(line);
+        log.add(line);
       }
       int exitCode = child.exitCode(deadline.remaining());
+      boolean crashed = output.stream().anyMatch(text -> text.contains(CRASH_BANNER));
       Status status =
           switch (exitCode) {
             case Exit.OK -> Status.PASSED;
-            case Exit.FAILED, Exit.BAD_INPUT ->
-                output.indexOf(CRASH_BANNER) < 0 ? Status.FAILED : Status.CRASHED;
+            case Exit.FAILED, Exit.BAD_INPUT -> crashed ? Status.CRASHED : Status.FAILED;
             default -> Status.CRASHED;
           };
-      String ending = exitCode == Exit.OK ? "" : ChildJvm.describe(exitCode) + "; see steps.log";
-      return new Subcommand(status, ending, output.toString());
+      String detail = exitCode == Exit.OK ? "" : ChildJvm.describe(exitCode) + SEE_LOG;
+      return new Subcommand(new Ending(status, detail), output);
     } catch (TimeoutException _) {
-      String ending = "stopped at its limit of " + deadline.limit().toSeconds() + " s";
-      return new Subcommand(Status.TIMED_OUT, ending, output.toString());
+      String detail = "stopped at its limit of " + deadline.limit().toSeconds() + " s" + SEE_LOG;
+      return new Subcommand(new Ending(Status.TIMED_OUT, detail), output);
     }
+  }
+
+  /** Returns the indented object in the output, around which a driver may have printed. */
+  Optional<JsonElement> json() {
+    int first = output.indexOf("{");
+    int last = output.lastIndexOf("}");
+    if (first < 0 || last < first) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          JsonParser.parseString(String.join("\n", output.subList(first, last + 1))));
+    } catch (JsonParseException _) {
+      return Optional.empty();
+    }
+  }
+
+  /** An exit code of 0 with no {@code finding}, as from a driver that calls exit, is no pass. */
+  Ending with(Optional<String> finding) {
+    return ending.status() != Status.PASSED
+        ? ending
+        : finding
+            .map(text -> new Ending(Status.PASSED, text))
+            .orElse(new Ending(Status.FAILED, "gave no report" + SEE_LOG));
   }
 }

@@ -1,46 +1,21 @@
 package dev.ferry.cli.certify;
 
-import com.google.gson.Gson;
-import com.google.gson.JsonParseException;
 import dev.ferry.BackendInfo;
-import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
 import dev.ferry.cli.devices.Inventory;
 import dev.ferry.cli.shell.DeviceFacts;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 
-/** The backends that were found, and the selectors of the devices to certify. */
-record Survey(List<Inventory.Backend> backends, List<String> targets) {
+/** The backends that were found, and the work that follows. */
+record Survey(List<Inventory.Backend> backends, List<Task> plan) {
   /**
-   * Reads the output of {@code devices --json}, unless it is something else.
+   * Plans for {@code wanted}, which lists backends and devices, or nothing for all.
    *
-   * @param wanted backends and devices, or nothing for all
    * @throws IllegalArgumentException if one of {@code wanted} is not there
    */
-  static Optional<Survey> parse(String json, List<String> wanted) {
-    try {
-      return Optional.ofNullable(new Gson().fromJson(json, Inventory.class))
-          .map(inventory -> of(inventory.backends(), wanted));
-    } catch (JsonParseException _) {
-      return Optional.empty();
-    }
-  }
-
-  /** For when a driver crashed the listing. Names load no driver, and the others may be sound. */
-  static Survey byName(List<String> wanted) {
-    List<String> names = Ferry.backends().stream().map(BackendInfo::name).toList();
-    return new Survey(List.of(), wanted.isEmpty() ? names : wanted);
-  }
-
-  private static Survey of(List<Inventory.Backend> backends, List<String> wanted) {
-    // GPUs come first, since the time may not reach to the end.
+  static Survey of(List<Inventory.Backend> backends, List<String> wanted) {
     List<DeviceFacts> devices =
-        backends.stream()
-            .flatMap(backend -> backend.devices().stream())
-            .sorted(Comparator.comparing(device -> device.kind() != DeviceInfo.Kind.GPU))
-            .toList();
+        backends.stream().flatMap(backend -> backend.devices().stream()).toList();
     List<String> present = devices.stream().map(DeviceFacts::selector).toList();
     for (String item : wanted) {
       if (present.stream().noneMatch(selector -> names(item, selector))) {
@@ -56,11 +31,17 @@ record Survey(List<Inventory.Backend> backends, List<String> targets) {
       }
     }
     return new Survey(
-        backends,
-        present.stream()
-            .filter(
-                selector -> wanted.isEmpty() || wanted.stream().anyMatch(w -> names(w, selector)))
-            .toList());
+        backends, Task.plan(devices.stream().filter(device -> isIn(wanted, device)).toList()));
+  }
+
+  /** For when a driver crashed the listing. Names load no driver, and the others may be sound. */
+  static Survey byName(List<String> wanted) {
+    List<String> names = Ferry.backends().stream().map(BackendInfo::name).toList();
+    return new Survey(List.of(), Task.planBlind(wanted.isEmpty() ? names : wanted));
+  }
+
+  private static boolean isIn(List<String> wanted, DeviceFacts device) {
+    return wanted.isEmpty() || wanted.stream().anyMatch(item -> names(item, device.selector()));
   }
 
   private static boolean names(String item, String selector) {

@@ -38,6 +38,14 @@ public record Inventory(
           info.unavailableReason().orElse(null),
           info.devices().stream().map(DeviceFacts::of).toList());
     }
+
+    /** Returns the lines for people to read. */
+    public String text() {
+      String reason = unavailableReason == null ? "" : ": unavailable: " + unavailableReason;
+      StringBuilder text = new StringBuilder(Text.oneLine(name + reason)).append('\n');
+      devices.forEach(device -> describe(device, text));
+      return text.toString();
+    }
   }
 
   /** A device, and this process's place on it. */
@@ -67,14 +75,9 @@ public record Inventory(
   }
 
   /** Returns the list for people to read. */
-  public String text() {
+  String text() {
     StringBuilder text = new StringBuilder();
-    for (Backend backend : backends) {
-      String reason = backend.unavailableReason();
-      text.append(Text.oneLine(backend.name() + (reason == null ? "" : ": unavailable: " + reason)))
-          .append('\n');
-      backend.devices().forEach(device -> describe(device, text));
-    }
+    backends.forEach(backend -> text.append(backend.text()));
     text.append("\nauto picks ").append(auto == null ? "nothing" : auto).append('\n');
     if (selected != null) {
       String visible = selected.visibleDevices();

@@ -47,6 +47,11 @@ public record BackendRun(
         with(Outcome.NOT_RUN).size());
   }
 
+  /** Returns the ids of the rules that have a test with {@code outcome}. */
+  public List<String> rulesWith(Outcome outcome) {
+    return with(outcome).stream().map(TestResult::rule).distinct().toList();
+  }
+
   List<TestResult> with(Outcome outcome) {
     return results.stream().filter(result -> result.outcome() == outcome).toList();
   }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -16,14 +17,18 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
-/** A JVM with this one's options and class path, which may crash or hang without harming it. */
+/**
+ * A JVM with this one's options and class path, which may crash or hang without harming it. When a
+ * wait for it times out, it prints its threads' stacks on stderr, if it still can, and ends.
+ */
 public final class ChildJvm implements AutoCloseable {
   private static final int SIGNALLED = 128;
+  private static final Duration LAST_WORDS = Duration.ofSeconds(3);
 
   private final Process process;
   private final BlockingQueue<Optional<String>> lines = new LinkedBlockingQueue<>();
-  private final Thread reaper = new Thread(this::kill);
 
   /**
    * What a child gets beyond this JVM's own settings.
@@ -36,39 +41,40 @@ public final class ChildJvm implements AutoCloseable {
     this.process = process;
   }
 
-  /** Starts a child. {@code arguments} are further JVM options, a main class and its arguments. */
-  public static ChildJvm start(Setup setup, List<String> arguments) throws IOException {
+  /** Starts a child that runs the public class {@code mainClass}. */
+  public static ChildJvm start(Setup setup, String mainClass, List<String> arguments)
+      throws IOException {
     StringBuilder classPath = new StringBuilder(System.getProperty("java.class.path"));
     setup.classPath().forEach(entry -> classPath.append(File.pathSeparator).append(entry));
+    String crashFolder = setup.crashFolder().toAbsolutePath().toString().replace("%", "%%");
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-XX:ErrorFile=" + setup.crashFolder().toAbsolutePath().resolve("hs_err_%p.log"));
+    command.add("-XX:ErrorFile=" + Path.of(crashFolder, "hs_err_%p.log"));
     command.add("-XX:-CreateCoredumpOnCrash");
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.addAll(List.of("-D" + ProgressBar.TERMINAL + "=false", "-Dstdout.encoding=UTF-8"));
-    command.addAll(List.of("-cp", classPath.toString()));
+    command.addAll(List.of("-cp", classPath.toString(), Leash.class.getName(), mainClass));
     command.addAll(arguments);
     ChildJvm child =
         new ChildJvm(new ProcessBuilder(command).redirectError(setup.stderr()).start());
-    Runtime.getRuntime().addShutdownHook(child.reaper);
     Thread.ofPlatform().daemon().name("ferry-child-output").start(child::collectLines);
     return child;
   }
 
-  /** Returns the next line of the child's stdout, or nothing at its end. */
-  public Optional<String> nextLine(Duration limit) throws InterruptedException, TimeoutException {
+  /** Returns the next line of the child's stdout, or null at its end. */
+  public @Nullable String nextLine(Duration limit) throws InterruptedException, TimeoutException {
     Optional<String> line =
         limit.isPositive() ? lines.poll(NANOSECONDS.convert(limit), NANOSECONDS) : null;
     if (line == null) {
-      throw new TimeoutException();
+      throw overdue();
     }
-    return line;
+    return line.orElse(null);
   }
 
   /** Waits for the child to end, and returns its exit code. */
   public int exitCode(Duration limit) throws InterruptedException, TimeoutException {
     if (!process.waitFor(limit)) {
-      throw new TimeoutException();
+      throw overdue();
     }
     return process.exitValue();
   }
@@ -80,8 +86,20 @@ public final class ChildJvm implements AutoCloseable {
 
   @Override
   public void close() {
-    kill();
-    Runtime.getRuntime().removeShutdownHook(reaper);
+    List<ProcessHandle> descendants = process.descendants().toList();
+    process.toHandle().destroyForcibly();
+    descendants.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private TimeoutException overdue() throws InterruptedException {
+    TimeoutException timeout = new TimeoutException();
+    try (OutputStream leash = process.getOutputStream()) {
+      leash.write('\n');
+    } catch (IOException e) {
+      timeout.addSuppressed(e); // It has ended in the meantime.
+    }
+    process.waitFor(LAST_WORDS);
+    return timeout;
   }
 
   private void collectLines() {
@@ -94,11 +112,5 @@ public final class ChildJvm implements AutoCloseable {
     } finally {
       lines.add(Optional.empty());
     }
-  }
-
-  private void kill() {
-    List<ProcessHandle> descendants = process.descendants().toList();
-    process.toHandle().destroyForcibly();
-    descendants.forEach(ProcessHandle::destroyForcibly);
   }
 }

@@ -13,9 +13,13 @@ public final class Count implements ITypeConverter<Long> {
   private static final Pattern COUNT =
       Pattern.compile("\\+?(\\d+(?:\\.\\d+)?(?:e\\+?\\d{1,2})?)([kmgt]?)");
 
+  static String withoutSeparators(String text) {
+    return SEPARATORS.matcher(text).replaceAll("");
+  }
+
   @Override
   public Long convert(String text) {
-    Matcher count = COUNT.matcher(SEPARATORS.matcher(text).replaceAll("").toLowerCase(Locale.ROOT));
+    Matcher count = COUNT.matcher(withoutSeparators(text).toLowerCase(Locale.ROOT));
     if (!count.matches()) {
       throw new TypeConversionException(
           "'" + text + "' is not a count from 0 up, such as 5000, 1e6 or 2M");

@@ -1,6 +1,7 @@
 package dev.ferry.cli.tck;
 
 import com.google.common.base.Splitter;
+import dev.ferry.cli.shell.FileName;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ final class ClassPath {
   static List<Path> parse(List<String> values) throws IOException {
     List<Path> entries = new ArrayList<>();
     for (String text : ENTRIES.split(String.join(File.pathSeparator, values))) {
-      Path entry = Path.of(text).toAbsolutePath();
+      Path entry = new FileName().convert(text).toAbsolutePath();
       check(entry.endsWith("*") ? entry.resolveSibling("") : entry);
       entries.add(entry);
     }

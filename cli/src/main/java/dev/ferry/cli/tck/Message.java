@@ -1,6 +1,7 @@
 package dev.ferry.cli.tck;
 
 import com.google.gson.Gson;
+import com.google.gson.JsonParseException;
 import dev.ferry.cli.report.TestResult;
 import dev.ferry.cli.shell.DeviceFacts;
 import java.util.Arrays;
@@ -37,12 +38,16 @@ sealed interface Message {
   }
 
   static Optional<Message> decode(String line) {
-    return Arrays.stream(Message.class.getPermittedSubclasses())
-        .filter(type -> line.contains(MARK + type.getSimpleName() + "{"))
-        .findFirst()
-        .map(
-            type ->
-                new Gson().fromJson(line.substring(line.indexOf('{', line.indexOf(MARK))), type))
-        .map(Message.class::cast);
+    try {
+      return Arrays.stream(Message.class.getPermittedSubclasses())
+          .filter(type -> line.contains(MARK + type.getSimpleName() + "{"))
+          .findFirst()
+          .map(
+              type ->
+                  new Gson().fromJson(line.substring(line.indexOf('{', line.indexOf(MARK))), type))
+          .map(Message.class::cast);
+    } catch (JsonParseException _) {
+      return Optional.empty(); // The worker died in the middle of the line.
+    }
   }
 }

@@ -31,7 +31,11 @@ public final class Supervisor {
   private final Consumer<String> strayOutput;
 
   /** How a worker ended badly, whether it had got as far as the tests, and its crash notice. */
-  private record Loss(String how, boolean foundDevice, String crashNotice) {}
+  private record Loss(String how, boolean foundDevice, String crashNotice) {
+    String describe(String when) {
+      return ("The JVM " + how + " " + when + ".\n" + crashNotice).strip();
+    }
+  }
 
   /** {@code strayOutput} gets the lines that a driver or a crashing JVM prints on stdout. */
   public Supervisor(
@@ -54,7 +58,11 @@ public final class Supervisor {
         follow(request, tally, deadline).ifPresent(loss -> charge(loss, request, tally));
       } catch (TimeoutException _) {
         long seconds = deadline.limit().toSeconds();
-        tally.stop(Verdict.INCOMPLETE, "The time for the whole run, " + seconds + " s, ran out.");
+        String where =
+            tally.pending().isEmpty()
+                ? "after the last test"
+                : "in " + tally.pending().getFirst().id();
+        tally.stop(Verdict.INCOMPLETE, "The run's " + seconds + " s ran out " + where + ".");
       }
     }
     return tally.finish();
@@ -68,9 +76,12 @@ public final class Supervisor {
     Deadline silence = Deadline.after(patience.plus(START_UP));
     boolean foundDevice = false;
     StringBuilder notice = new StringBuilder();
-    try (ChildJvm worker = ChildJvm.start(setup, Worker.arguments(request, tally.pending()))) {
-      while (worker.nextLine(sooner(silence, deadline)).orElse(null) instanceof String line) {
-        if (Message.decode(line).orElse(null) instanceof Message message) {
+    try (ChildJvm worker =
+        ChildJvm.start(setup, Worker.class.getName(), Worker.arguments(request, tally.pending()))) {
+      String line;
+      while ((line = worker.nextLine(sooner(silence, deadline))) != null) {
+        Message message = Message.decode(line).orElse(null);
+        if (message != null) {
           silence = Deadline.after(patience);
           foundDevice |= message instanceof Message.Found;
           deliver(message, request, tally);
@@ -105,9 +116,9 @@ public final class Supervisor {
 
   private void charge(Loss loss, Request request, Tally tally) {
     if (!loss.foundDevice()) {
-      tally.stop(Verdict.FAILED, "The JVM " + loss.how() + " while it looked for the device.");
+      tally.stop(Verdict.FAILED, loss.describe("while it looked for the device"));
     } else if (tally.pending().isEmpty()) {
-      tally.stop(Verdict.FAILED, "The JVM " + loss.how() + " after the last test.");
+      tally.stop(Verdict.FAILED, loss.describe("after the last test"));
     } else {
       Rule rule = tally.pending().getFirst();
       tally.failRunningRule(

@@ -11,6 +11,7 @@ import dev.ferry.cli.shell.Exit;
 import dev.ferry.cli.shell.ProgressBar;
 import dev.ferry.cli.shell.ReportFolder;
 import dev.ferry.cli.shell.Seconds;
+import dev.ferry.cli.shell.Seed;
 import dev.ferry.cli.shell.Text;
 import dev.ferry.tck.report.Request;
 import dev.ferry.tck.report.Rule;
@@ -45,6 +46,8 @@ public final class TckCommand implements Callable<Integer> {
   @Option(
       names = "--backend",
       paramLabel = "LIST",
+      arity = "1..*",
+      hideParamSyntax = true,
       description = "The backends, each a column: cpu,opencl:1. Default: the selected one.")
   private List<String> backends = new ArrayList<>();
 
@@ -57,10 +60,16 @@ public final class TckCommand implements Callable<Integer> {
   @Option(
       names = "--rule",
       paramLabel = "LIST",
+      arity = "1..*",
+      hideParamSyntax = true,
       description = "Only these rules or groups: COPY-3,order.")
   private @Nullable List<String> rules;
 
-  @Option(names = "--seed", paramLabel = "N", description = "The seed of all data and programs.")
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      converter = Seed.class,
+      description = "The seed of all data and programs. Default: 1.")
   private @Nullable Long seed;
 
   @Option(names = "--thorough", description = "Add the large and long tests.")

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The child JVM that loads a driver and runs the kit on it, one rule after another. */
-final class Worker {
+public final class Worker {
   /** A driver that hangs in one rule mostly hangs in all, and each costs whole time limits. */
   private static final int MAX_HANGS = 3;
 
@@ -29,10 +29,9 @@ final class Worker {
     return request.timeLimit().multipliedBy(request.size() == Size.THOROUGH ? 10 : 1);
   }
 
-  /** Returns the main class and the arguments with which it runs {@code rules}. */
+  /** Returns the arguments with which it runs {@code rules}. */
   static List<String> arguments(Request request, List<Rule> rules) {
     return List.of(
-        Worker.class.getName(),
         request.selector(),
         Long.toString(request.seed()),
         rules.stream().map(Rule::id).collect(Collectors.joining(",")),
@@ -40,11 +39,10 @@ final class Worker {
         request.timeLimit().toString());
   }
 
+  /** Runs the rules that {@link #arguments} names. */
   public static void main(String[] arguments) {
     LogLine.install();
-    ProcessHandle.current()
-        .parent()
-        .ifPresent(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(Exit.FAILED)));
+
     run(
         new Request(
             arguments[0],

@@ -8,9 +8,8 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.cli.certify.Step.Status;
 import dev.ferry.cli.devices.Inventory;
 import dev.ferry.cli.shell.DeviceFacts;
-import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class CertificateTest {
@@ -37,12 +36,31 @@ class CertificateTest {
   }
 
   @Test
-  void stepsThatAllHangStillEachGetTimeWithinTheBudget() {
-    Duration remaining = Duration.ofSeconds(460);
-    for (int left = 16; left > 0; left--) {
-      Duration limit = Check.limitOfFirst(Collections.nCopies(left, Check.TCK), remaining);
-      remaining = remaining.minus(limit);
-      assertTrue(limit.toSeconds() >= 5 && !remaining.isNegative(), left + " left: " + limit);
-    }
+  void saysWhatPassedOrWhatDidNot() {
+    Step passed = new Step("tck", "cpu:0", Status.PASSED, 0, "");
+    Step left = Step.notRun(new Task(Check.BENCH, "cpu:0"), "");
+    assertTrue(
+        Certificate.of(List.of(), List.of(LISTED, passed), null)
+            .text()
+            .endsWith("\nPASSED on cpu:0.\n"));
+    assertTrue(
+        Certificate.of(List.of(), List.of(LISTED, passed, left), null)
+            .text()
+            .endsWith("\nNOT PASSED. Steps: 2 passed, 1 not run.\n"));
+  }
+
+  @Test
+  void figuresSurviveADriverThatPrintsAndACrashAtExit() {
+    Step.Ending crash = new Step.Ending(Status.CRASHED, "signal 6");
+    Subcommand run =
+        new Subcommand(crash, List.of("[driver] {", "{", "  \"a\": 1", "}", "# fatal"));
+    assertEquals("{\"a\":1}", run.json().orElseThrow().toString());
+    assertEquals(crash, run.with(Optional.of("figures")));
+  }
+
+  @Test
+  void anExitCodeOfZeroWithNoReportFails() {
+    Subcommand run = new Subcommand(new Step.Ending(Status.PASSED, ""), List.of("{"));
+    assertEquals(Status.FAILED, run.with(run.json().map(Object::toString)).status());
   }
 }

@@ -2,7 +2,9 @@ package dev.ferry.cli.shell;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +35,13 @@ class TypedInputTest {
   @ValueSource(strings = {"", "0", "-1", "5ms", "soon"})
   void badTimes(String text) {
     assertThrows(TypeConversionException.class, () -> new Seconds().convert(text));
+  }
+
+  @Test
+  void paths() {
+    assertEquals(Path.of(" a", "~"), new FileName().convert(" a/~"));
+    assertTrue(new FileName().convert("~/a").isAbsolute());
+    assertEquals(new FileName().convert("~").resolve("a"), new FileName().convert("~/a"));
   }
 
   @Test

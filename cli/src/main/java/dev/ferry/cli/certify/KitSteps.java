@@ -1,0 +1,81 @@
+package dev.ferry.cli.certify;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import dev.ferry.cli.certify.Step.Ending;
+import dev.ferry.cli.certify.Step.Status;
+import dev.ferry.cli.report.BackendRun;
+import dev.ferry.cli.report.KitReport;
+import dev.ferry.cli.report.Verdict;
+import dev.ferry.cli.shell.Deadline;
+import dev.ferry.cli.shell.ReportFolder;
+import dev.ferry.cli.tck.Supervisor;
+import dev.ferry.tck.report.Outcome;
+import dev.ferry.tck.report.Request;
+import dev.ferry.tck.report.Rule;
+import dev.ferry.tck.report.Size;
+import dev.ferry.tck.runner.Kit;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The steps that run the TCK, and their joint report. */
+final class KitSteps {
+  private static final Duration LEAST_TEST_LIMIT = Duration.ofSeconds(30);
+
+  private final Request settings;
+  private final Supervisor supervisor;
+  private final Map<String, BackendRun> runs = new LinkedHashMap<>();
+
+  /** One hung test must not take its whole step, so its limit follows the {@code totalTime}. */
+  KitSteps(Request settings, Duration totalTime, StepLog log) {
+    this.settings =
+        settings.withTimeLimit(Comparators.max(LEAST_TEST_LIMIT, totalTime.dividedBy(12)));
+    supervisor = new Supervisor(log.setup(), log::add, log::add);
+  }
+
+  void expect(String device) {
+    runs.put(device, BackendRun.pending(device, Kit.rules()));
+  }
+
+  Ending run(String device, Deadline limit) throws IOException, InterruptedException {
+    BackendRun run = supervisor.run(request(device, settings.size()), Kit.rules(), limit);
+    runs.put(device, run);
+    return ending(run, limit);
+  }
+
+  /** Runs the rules that had tests left out, such as those above 2 GiB, at the thorough size. */
+  Ending runThoroughly(String device, Deadline limit, ReportFolder folder)
+      throws IOException, InterruptedException {
+    List<String> open = requireNonNull(runs.get(device)).rulesWith(Outcome.NOT_RUN);
+    List<Rule> rules = Kit.rules(settings.withRules(open));
+    BackendRun run = supervisor.run(request(device, Size.THOROUGH), rules, limit);
+    KitReport.of(settings.seed(), Size.THOROUGH, rules, List.of(run)).writeTo(folder);
+    return ending(run, limit);
+  }
+
+  KitReport report() {
+    return KitReport.of(settings.seed(), settings.size(), Kit.rules(), List.copyOf(runs.values()));
+  }
+
+  private Request request(String device, Size size) {
+    // The kit gives a thorough test ten times the limit; twice is what the step has room for.
+    Duration limit = settings.timeLimit().dividedBy(size == Size.THOROUGH ? 5 : 1);
+    return new Request(device, settings.seed(), List.of(), size, limit);
+  }
+
+  private static Ending ending(BackendRun run, Deadline limit) {
+    boolean late = run.verdict() == Verdict.INCOMPLETE && !limit.remaining().isPositive();
+    Status status =
+        run.verdict().isSuccess() ? Status.PASSED : late ? Status.TIMED_OUT : Status.FAILED;
+    List<String> broken = run.rulesWith(Outcome.FAILED);
+    return new Ending(
+        status,
+        run.tally()
+            + (broken.isEmpty() ? "" : ". Broken: " + String.join(", ", broken))
+            + (run.note() == null ? "" : ". " + run.note()));
+  }
+}
