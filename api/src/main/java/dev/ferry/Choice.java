@@ -42,7 +42,7 @@ record Choice(Backend backend, DeviceInfo info, int localRank, int subscription)
     Driver driver;
     try {
       driver = backend.open(info.index(), options);
-    } catch (RuntimeException | LinkageError e) {
+    } catch (RuntimeException | Error e) {
       throw new BackendUnavailableException(
           "Device %s could not be opened: %s"
               .formatted(info, e instanceof BackendUnavailableException ? e.getMessage() : e + "."),

@@ -3,8 +3,10 @@ package dev.ferry;
 import static java.util.Objects.requireNonNull;
 
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a device is and can do. It is immutable; backends make one with {@link #builder}. */
 public final class DeviceInfo {
@@ -91,6 +93,21 @@ public final class DeviceInfo {
   /** Returns why the device lacks {@code capability}, if it does. */
   public Optional<String> unsupportedReason(Capability capability) {
     return Optional.ofNullable(lacking.get(capability));
+  }
+
+  /** Returns whether {@code other} is a description with the same values. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DeviceInfo info && values().equals(info.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return values().hashCode();
+  }
+
+  private List<Object> values() {
+    return List.of(backend, index, name, kind, driver, totalBytes, maxAllocationBytes, lacking);
   }
 
   @Override

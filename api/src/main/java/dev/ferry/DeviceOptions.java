@@ -1,5 +1,8 @@
 package dev.ferry;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Settings for one device. They are immutable: each {@code with} method returns a copy. */
 public final class DeviceOptions {
   private final long memoryLimit;
@@ -71,5 +74,30 @@ public final class DeviceOptions {
   /** Returns whether each array remembers where it was allocated. */
   public boolean keepsAllocationStacks() {
     return keepsAllocationStacks;
+  }
+
+  /** Returns whether {@code other} is options with the same values. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DeviceOptions options && values().equals(options.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return values().hashCode();
+  }
+
+  private List<Object> values() {
+    return List.of(memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks);
+  }
+
+  @Override
+  public String toString() {
+    return "memory limit %s, pinned limit %s, pool %s, allocation stacks %s"
+        .formatted(limit(memoryLimit), limit(pinnedLimit), usesPool, keepsAllocationStacks);
+  }
+
+  private static String limit(long bytes) {
+    return bytes == Long.MAX_VALUE ? "none" : bytes + " bytes";
   }
 }

@@ -48,6 +48,11 @@ public final class Ferry {
     return Choice.of(Provider.of(backend), index, LocalRank.of(System.getenv())).open(options);
   }
 
+  /** Returns the device that {@link #open()} would open, without opening it. */
+  public static DeviceInfo select() {
+    return select(Settings.selector());
+  }
+
   /** Returns the device that {@code selector} names, without opening it. */
   public static DeviceInfo select(String selector) {
     return selection().first(selector, Choice::info);

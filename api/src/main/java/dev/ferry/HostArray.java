@@ -63,6 +63,12 @@ public interface HostArray<T> extends NdArray<T> {
   /** Sets one element of an array of rank 1, as {@link #set(long[], Object)} does. */
   void set(long index, T value);
 
+  /** Sets one element of an array of rank 2, as {@link #set(long[], Object)} does. */
+  void set(long i, long j, T value);
+
+  /** Sets one element of an array of rank 3, as {@link #set(long[], Object)} does. */
+  void set(long i, long j, long k, T value);
+
   /**
    * Sets one element, after any work that reads or writes it (ORDER-4).
    *

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Code to run once for each index {@code i}: see {@link Stream#launch}. It is immutable, works on
- * any device, and is compiled once for each.
+ * any device, and is compiled once for each. A device keeps what it compiled until it closes, so
+ * pass values that change as scalars, not in the source.
  *
  * {@snippet :
  * Kernel saxpy = Kernel.builder("saxpy")
@@ -171,9 +172,9 @@ public final class Kernel {
 
     /**
      * Sets the statements for one item, in the C that OpenCL and CUDA share. They see the 64-bit
-     * index {@code i}, each scalar, and each array as a pointer to its view's first element.
-     * Complex elements have {@code .x} and {@code .y}; {@code int8_t} to {@code uint64_t} are
-     * defined; {@code return} ends the item.
+     * index {@code i}, each scalar, and each array as a pointer to its view's elements in storage
+     * order. Complex elements have {@code .x} and {@code .y}; {@code int8_t} to {@code uint64_t}
+     * are defined; {@code return} ends the item.
      */
     public Builder c(String body) {
       cBody = requireNonNull(body, "body");

@@ -10,6 +10,8 @@ public interface Placement {
   /** Returns how many of the node's ranks are placed on this device: at least 1. */
   int subscription();
 
-  /** Returns the vendor's variable if it is set, as in {@code CUDA_VISIBLE_DEVICES=2,3}. */
+  /**
+   * Returns the vendor's variable, if it is set, as name=value: {@code CUDA_VISIBLE_DEVICES=2,3}.
+   */
   Optional<String> visibleDevices();
 }

@@ -50,7 +50,7 @@ final class Provider implements BackendInfo {
       return NAME.matcher(name).matches()
           ? new Provider(name, backend)
           : new Provider(type, "its name '" + name + "' cannot be used in a selector" + REMEDY);
-    } catch (RuntimeException | LinkageError e) {
+    } catch (RuntimeException | Error e) {
       return new Provider(type, "it threw " + e + REMEDY);
     }
   }
@@ -99,15 +99,29 @@ final class Provider implements BackendInfo {
     if (devices == null) {
       devices = List.of();
       try {
-        devices = List.copyOf(backend().devices());
-        reason = devices.isEmpty() ? "it has no devices." : null;
+        devices = checked(List.copyOf(backend().devices()));
       } catch (BackendUnavailableException e) {
         reason = oneLine(String.valueOf(e.getMessage()));
-      } catch (RuntimeException | LinkageError e) {
+      } catch (RuntimeException | Error e) {
         reason = oneLine("listing its devices threw " + e + REMEDY);
       }
     }
     return devices;
+  }
+
+  /** Ferry opens a device by its description, so a wrong one would open another device. */
+  private List<DeviceInfo> checked(List<DeviceInfo> listed) {
+    if (listed.isEmpty()) {
+      throw new BackendUnavailableException("it has no devices.");
+    }
+    for (int index = 0; index < listed.size(); index++) {
+      String selector = listed.get(index).selector();
+      if (!selector.equals(name + ":" + index)) {
+        throw new BackendUnavailableException(
+            "its device %s:%s calls itself %s%s".formatted(name, index, selector, REMEDY));
+      }
+    }
+    return listed;
   }
 
   @Override

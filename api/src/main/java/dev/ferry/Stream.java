@@ -50,10 +50,12 @@ public interface Stream extends AutoCloseable {
   /**
    * Runs {@code kernel}'s body once for each {@code i} in {@code [0, workItems)} (KERNEL-1). The
    * arguments follow the parameters: a contiguous view of one of this device's arrays, or a boxed
-   * scalar of the declared type or one that widens to it without loss.
+   * scalar of the declared type or one that widens to it without loss. The body indexes an array in
+   * storage order, so give arrays that it pairs the same layout.
    *
    * @throws IllegalArgumentException if an argument does not suit its parameter, a written argument
-   *     overlaps a different view, or the body for this device is missing or does not compile
+   *     overlaps another without having the same bytes and type, or the body for this device is
+   *     missing or does not compile
    * @throws UnsupportedOperationException if the device lacks a {@link Capability} that it needs
    */
   void launch(Kernel kernel, long workItems, Object... arguments);

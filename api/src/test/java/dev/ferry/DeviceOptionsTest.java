@@ -1,9 +1,11 @@
 package dev.ferry;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,6 +37,17 @@ class DeviceOptionsTest {
   void sizesWorkAsPeopleTypeThem(String text, long bytes) {
     assertEquals(bytes, defaultsWith("ferry.memoryLimit", text).memoryLimit());
     assertEquals(bytes, defaultsWith("ferry.pinnedLimit", text).pinnedLimit());
+  }
+
+  @Test
+  void optionsAreValues() {
+    DeviceOptions limited = DeviceOptions.defaults().withMemoryLimit(2048);
+    assertEquals(limited, defaultsWith("ferry.memoryLimit", "2k"));
+    assertEquals(limited.hashCode(), defaultsWith("ferry.memoryLimit", "2k").hashCode());
+    assertNotEquals(limited, limited.withoutPool());
+    assertEquals(
+        "memory limit 2048 bytes, pinned limit none, pool true, allocation stacks false",
+        limited.toString());
   }
 
   @ParameterizedTest

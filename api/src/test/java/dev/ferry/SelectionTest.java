@@ -1,6 +1,7 @@
 package dev.ferry;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,6 +10,7 @@ import dev.ferry.spi.Backend;
 import dev.ferry.spi.Driver;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +66,46 @@ class SelectionTest {
   })
   void selectorsWorkAsPeopleTypeThem(String selector, String expected) {
     assertEquals(expected, choose(selector, ALONE, CPU, NO_CUDA, OPENCL).info().selector());
+  }
+
+  private record Odd(String name, Supplier<List<DeviceInfo>> listing) implements Backend {
+    @Override
+    public List<DeviceInfo> devices() {
+      return listing.get();
+    }
+
+    @Override
+    public Driver open(int index, DeviceOptions options) {
+      throw new AssertionError("Choosing must open nothing");
+    }
+  }
+
+  @Test
+  void aProviderThatThrowsAnErrorLeavesTheOthersUsable() {
+    Provider broken =
+        Provider.of(
+            new Odd(
+                "odd",
+                () -> {
+                  throw new AssertionError("unfinished");
+                }));
+    assertEquals("cpu:0", choose("auto", ALONE, broken, CPU).info().selector());
+    assertTrue(refusal("odd", broken).contains("AssertionError: unfinished"));
+  }
+
+  @Test
+  void aBackendThatMisnumbersItsDevicesIsRefused() {
+    DeviceInfo first = DeviceInfo.builder("odd", 0, "card").totalBytes(1 << 20).build();
+    String message = refusal("odd:1", Provider.of(new Odd("odd", () -> List.of(first, first))));
+    assertTrue(message.contains("its device odd:1 calls itself odd:0"), message);
+  }
+
+  @Test
+  void twoDescriptionsOfOneDeviceAreEqual() {
+    List<DeviceInfo> again = provider("opencl", Kind.CPU, Kind.CPU).devices();
+    assertEquals(OPENCL.devices(), again);
+    assertEquals(OPENCL.devices().hashCode(), again.hashCode());
+    assertNotEquals(again.getFirst(), again.getLast());
   }
 
   @ParameterizedTest

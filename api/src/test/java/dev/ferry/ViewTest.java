@@ -18,6 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
@@ -188,6 +189,17 @@ class ViewTest {
       assertTrue(shape.byteOffset() >= 0 && shape.spanBytes() >= shape.byteSize(), shape::toString);
       assertTrue(twice.length() == 0 || shape.byteEnd() <= to * 8, shape::toString);
     }
+  }
+
+  @Example
+  void setTakesTheIndicesThatGetDoes() {
+    long[] data = new long[24];
+    HostArray<Long> cube = HostArray.of(data).reshape(2, 3, 4);
+    cube.set(1, 0, 2, 7L);
+    cube.select(0, 0).set(2, 1, 9L);
+    assertEquals(7, data[14]);
+    assertEquals(9, data[9]);
+    assertThrows(IllegalArgumentException.class, () -> cube.set(1, 0, 5L));
   }
 
   @Property(seed = "4")

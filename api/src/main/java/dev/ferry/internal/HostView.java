@@ -36,6 +36,16 @@ public abstract class HostView<T, S extends HostStorage, A extends HostArray<T>>
   }
 
   @Override
+  public final void set(long i, long j, T value) {
+    set(new long[] {i, j}, value);
+  }
+
+  @Override
+  public final void set(long i, long j, long k, T value) {
+    set(new long[] {i, j, k}, value);
+  }
+
+  @Override
   public final void set(long[] index, T value) {
     requireNonNull(value, "value");
     checkWritable();

@@ -22,6 +22,7 @@ import dev.ferry.internal.View;
 import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.memory.Space;
 import dev.ferry.runtime.ops.ArrayStorage;
+import dev.ferry.runtime.ops.Copies;
 import dev.ferry.runtime.ops.DeviceState;
 import dev.ferry.runtime.ops.Lane;
 import dev.ferry.runtime.ops.PinnedStorage;
@@ -114,7 +115,7 @@ final class RuntimeDevice implements Device {
   @Override
   public <T> DeviceArray<T> copyOf(NdArray<T> source) {
     View<T, ?, ?> view = View.of(source, "source");
-    view.checkReadable();
+    Copies.checkSource(view);
     DeviceArray<T> copy = allocateLike(view);
     try {
       defaultStream.copy(source, copy);

@@ -156,9 +156,26 @@ class TransfersTest {
       assertThrows(
           IllegalArgumentException.class,
           () -> device.defaultStream().copy(confined.getFirst(), array));
+      assertThrows(IllegalArgumentException.class, () -> device.copyOf(confined.getFirst()));
+      assertEquals(8, device.memory().peakBytes());
       byte[] back = {1, 1, 1, 1, 1, 1, 1, 1};
       device.defaultStream().copy(array, HostArray.of(back));
       assertArrayEquals(new byte[8], back);
+    }
+  }
+
+  @Test
+  void aLargeOverlapOnTheHostIsSetAsideInMemoryThatTheFiguresShow() {
+    try (Device device = new LateBackend(Talent.HOST, 1 << 20).open();
+        DeviceArray<Byte> array = device.allocate(INT8, 512, 512)) {
+      device.defaultStream().fill(array.select(0, 3), (byte) 1);
+      device.defaultStream().copy(array.transpose(), array);
+      assertEquals(2 * array.byteSize(), device.memory().reservedBytes());
+      byte[] row = new byte[512];
+      device.defaultStream().copy(array.select(0, 100), HostArray.of(row));
+      byte[] expected = new byte[512];
+      expected[3] = 1;
+      assertArrayEquals(expected, row);
     }
   }
 

@@ -33,6 +33,12 @@ public final class Copies {
     }
   }
 
+  /** Throws unless this thread may copy from {@code source}. */
+  public static void checkSource(View<?, ?, ?> source) {
+    source.checkReadable();
+    var _ = Side.of(source);
+  }
+
   private static IllegalArgumentException mismatch(View<?, ?, ?> source, View<?, ?, ?> target) {
     return new IllegalArgumentException(
         "copy needs equal types and extents, but the source '%s' is %s%s and the target '%s' is %s%s"

@@ -16,7 +16,7 @@ final class Resources {
     AutoCloseable resource = byClass.get(key);
     if (resource == null) {
       try {
-        resource = requireNonNull(factory.call(), "The factory returned null");
+        resource = key.cast(requireNonNull(factory.call(), "The factory returned null"));
       } catch (Exception e) {
         throw Interop.unchecked(e);
       }

@@ -46,7 +46,7 @@ final class Transfers {
 
   /** Returns device memory for an overlapping copy that must be set aside whole, if it has room. */
   @Nullable Allocation asideFor(CopyPlan plan) {
-    return runsOnHost || fitsPieceByPiece(plan) ? null : memory.tryTemporary(plan.byteSize());
+    return fitsPieceByPiece(plan) ? null : memory.tryTemporary(plan.byteSize());
   }
 
   private boolean fitsPieceByPiece(CopyPlan plan) {
@@ -59,7 +59,10 @@ final class Transfers {
     if (overlap && plan.isShift() && plan.sourceOffset() == plan.targetOffset()) {
       return;
     }
-    if (runsOnHost) {
+    if (runsOnHost && aside != null) {
+      move(queue, source, aside, plan.packing(0), null);
+      move(queue, aside, target, plan.unpacking(0), null);
+    } else if (runsOnHost) {
       queue.run(() -> HostMoves.move(source.segment(), target.segment(), plan));
     } else if (source.isPinned() && target.isPinned()) {
       movePinned(queue, source, target, plan);
