@@ -7,7 +7,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import org.jocl.CL;
 import org.jocl.cl_mem;
@@ -25,10 +24,7 @@ final class Allocator implements AutoCloseable {
   private final boolean shares;
   private final Slabs slabs;
 
-  /** Maps and touches buffers without waiting behind any stream. */
-  private final Lane service;
-
-  private final Lock serviceLock;
+  private final ServiceQueue service;
 
   private final Object counting = new Object();
   private long usedBytes;
@@ -43,8 +39,7 @@ final class Allocator implements AutoCloseable {
             context,
             Math.max(16, context.subBufferAlignment()),
             byteSize -> wholeShared(Place.SHARED_DEVICE, byteSize));
-    serviceLock = context.turns().newLock();
-    service = new Lane(context, context.createQueue(0));
+    service = new ServiceQueue(context);
   }
 
   OpenClMemory device(long byteSize) {
@@ -61,7 +56,7 @@ final class Allocator implements AutoCloseable {
           count(byteSize, undo);
           cl_mem buffer = context.createBuffer(CL.CL_MEM_READ_WRITE, byteSize);
           undo.push(() -> context.release(buffer));
-          onService(() -> service.commands().commit(buffer.getNativePointer(), byteSize));
+          service.commit(buffer, byteSize);
           return new OpenClMemory(Place.DEVICE, buffer, MemorySegment.NULL, () -> unwind(undo));
         });
   }
@@ -72,8 +67,8 @@ final class Allocator implements AutoCloseable {
           cl_mem buffer =
               context.createBuffer(CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR, byteSize);
           undo.push(() -> context.release(buffer));
-          MemorySegment host = map(buffer, byteSize);
-          undo.push(() -> unmap(buffer, host.address()));
+          MemorySegment host = service.map(buffer, byteSize);
+          undo.push(() -> service.unmap(buffer, host));
           return new OpenClMemory(Place.MAPPED, buffer, host, () -> unwind(undo));
         });
   }
@@ -98,32 +93,6 @@ final class Allocator implements AutoCloseable {
 
           return new OpenClMemory(place, buffer, storage, () -> unwind(undo));
         });
-  }
-
-  private MemorySegment map(cl_mem buffer, long byteSize) {
-    serviceLock.lock();
-    try {
-      return service.commands().map(buffer.getNativePointer(), byteSize);
-    } finally {
-      serviceLock.unlock();
-    }
-  }
-
-  private void unmap(cl_mem buffer, long address) {
-    onService(
-        () -> {
-          service.commands().unmap(buffer.getNativePointer(), address);
-          service.record().await();
-        });
-  }
-
-  private void onService(Runnable calls) {
-    serviceLock.lock();
-    try {
-      calls.run();
-    } finally {
-      serviceLock.unlock();
-    }
   }
 
   private void count(long byteSize, Deque<Runnable> undo) {

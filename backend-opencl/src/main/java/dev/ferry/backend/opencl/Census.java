@@ -43,8 +43,12 @@ final class Census {
           rejections.add(name + " has no device");
         }
         for (cl_device_id device : found) {
-          Hardware hardware = new Hardware(platform, device);
-          hardware.defect().ifPresentOrElse(rejections::add, () -> usable.add(hardware));
+          try {
+            Hardware hardware = new Hardware(platform, device);
+            hardware.defect().ifPresentOrElse(rejections::add, () -> usable.add(hardware));
+          } catch (DeviceException e) {
+            rejections.add("on a device of " + name + ", " + e.getMessage());
+          }
         }
       } catch (DeviceException e) {
         rejections.add("on " + name + ", " + e.getMessage());

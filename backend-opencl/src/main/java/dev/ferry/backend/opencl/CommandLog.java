@@ -137,15 +137,17 @@ final class CommandLog {
     lock.lock();
     try {
       failure = cause;
-      for (; succeeded < end; succeeded++) {
-        long event = ring[slot(succeeded)];
+      while (succeeded < end) {
+        long event = ring[slot(succeeded++)];
         try {
-          events.await(event);
-        } catch (DeviceException e) {
-          // A driver that cannot wait has lost its context, and runs nothing more.
-          cause.addSuppressed(e);
+          try {
+            events.await(event);
+          } finally {
+            events.release(event);
+          }
+        } catch (DeviceException _) {
+          // The command has failed too, or the driver has lost its context and runs nothing more.
         }
-        events.release(event);
       }
     } finally {
       lock.unlock();
@@ -157,9 +159,25 @@ final class CommandLog {
     if (event != 0) {
       try {
         events.await(event);
+      } catch (DeviceException e) {
+        // The first command to fail says why. A driver that has lost its context may blame none.
+        sweep(position);
+        throw fail(e);
       } finally {
         events.release(event);
       }
+    }
+  }
+
+  private DeviceException fail(DeviceException cause) {
+    lock.lock();
+    try {
+      if (failure == null) {
+        failure = cause;
+      }
+      return cause;
+    } finally {
+      lock.unlock();
     }
   }
 
@@ -170,7 +188,15 @@ final class CommandLog {
       if (failure != null) {
         throw new DeviceException(String.valueOf(failure.getMessage()), failure);
       }
-      while (succeeded < position && events.isComplete(ring[slot(succeeded)])) {
+      long complete = succeeded;
+      while (complete < position && events.isComplete(ring[slot(complete)])) {
+        complete++;
+      }
+      if (complete > succeeded) {
+        // It returns at once, but only a wait makes what the commands wrote visible to the host.
+        events.await(ring[slot(complete - 1)]);
+      }
+      while (succeeded < complete) {
         events.release(ring[slot(succeeded++)]);
       }
       return succeeded;

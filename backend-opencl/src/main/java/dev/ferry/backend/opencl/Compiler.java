@@ -10,25 +10,33 @@ record Compiler(Context context, long maxGroupSize, long itemsPerLaunch) {
   static final String ENTRY = "ferry_entry";
 
   /**
-   * Compiles a kernel whose work-groups have {@code groupSize} items, or the most that fit.
+   * Compiles a kernel of up to {@code argumentCount} arguments, whose work-groups have {@code
+   * groupSize} items, or the most that fit.
    *
    * @throws IllegalArgumentException with the compiler's log, if the source is at fault
    */
-  DeviceKernel compile(String source, int groupSize) {
+  DeviceKernel compile(String source, int argumentCount, int groupSize) {
     cl_program program = context.build(source);
+    cl_kernel kernel;
     try {
-      cl_kernel kernel = context.createKernel(program, ENTRY);
-      try {
-        long limit = Math.min(maxGroupSize, context.maxGroupSize(kernel));
-        return new DeviceKernel(
-            context, kernel, Long.highestOneBit(Math.min(groupSize, limit)), itemsPerLaunch);
-      } catch (RuntimeException e) {
-        context.release(kernel);
-        throw e;
-      }
-    } finally {
+      kernel = context.createKernel(program, ENTRY);
+    } catch (RuntimeException e) {
+      context.release(program);
+      throw e;
+    }
+    try {
       // The kernel holds a reference of its own.
       context.release(program);
+      long limit = Math.min(maxGroupSize, context.maxGroupSize(kernel));
+      return new DeviceKernel(
+          context,
+          kernel,
+          argumentCount,
+          Long.highestOneBit(Math.min(groupSize, limit)),
+          itemsPerLaunch);
+    } catch (RuntimeException e) {
+      context.release(kernel);
+      throw e;
     }
   }
 }

@@ -7,28 +7,68 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jocl.CL;
+import org.jocl.cl_mem;
+import org.jspecify.annotations.Nullable;
 
-/** Finds out whether a device puts real times on its markers. Mesa 22 gives a constant. */
-final class DeviceClock {
+/** Puts the device's time on markers, if it has one to give. Mesa 22 gives a constant. */
+final class DeviceClock implements AutoCloseable {
   private static final Map<Hardware, Boolean> RUNS = new ConcurrentHashMap<>();
 
   /** Longer than a tick of any clock that is worth using. */
   private static final long PAUSE_NANOS = 100_000;
 
-  private DeviceClock() {}
+  private static final byte[] WORD = new byte[4];
 
-  static boolean runs(Hardware hardware, Context context) {
-    return RUNS.computeIfAbsent(hardware, _ -> probe(context));
+  private final Context context;
+
+  /** Where a marker's own time is wrong, a fill of this buffer stands for it. */
+  private final @Nullable cl_mem scratch;
+
+  private final boolean runs;
+
+  DeviceClock(Hardware hardware, Context context) {
+    this.context = context;
+    scratch =
+        hardware.has(Quirk.EARLY_MARKER_TIMES)
+            ? context.createBuffer(CL.CL_MEM_READ_WRITE, WORD.length)
+            : null;
+    try {
+      runs = RUNS.computeIfAbsent(hardware, _ -> probe());
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
   }
 
-  private static boolean probe(Context context) {
+  boolean runs() {
+    return runs;
+  }
+
+  /** Returns a marker behind the commands of {@code lane}, whose queue has profiling on. */
+  TimedMarker record(Lane lane) {
+    if (scratch == null) {
+      lane.commands().marker();
+    } else {
+      lane.commands().fill(scratch.getNativePointer(), 0, WORD.length, WORD);
+    }
+    return lane.timeLastCommand();
+  }
+
+  @Override
+  public void close() {
+    if (scratch != null) {
+      context.release(scratch);
+    }
+  }
+
+  private boolean probe() {
     try (Lane lane = new Lane(context, context.createQueue(CL.CL_QUEUE_PROFILING_ENABLE));
-        TimedMarker first = lane.recordTimed()) {
+        TimedMarker first = record(lane)) {
       first.await();
       for (long start = System.nanoTime(); System.nanoTime() - start < PAUSE_NANOS; ) {
         LockSupport.parkNanos(PAUSE_NANOS);
       }
-      try (TimedMarker second = lane.recordTimed()) {
+      try (TimedMarker second = record(lane)) {
         second.await();
         return second.nanosSince(first) > 0;
       }

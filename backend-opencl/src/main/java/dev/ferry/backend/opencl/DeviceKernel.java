@@ -14,19 +14,22 @@ final class DeviceKernel implements AutoCloseable {
 
   /** Sets the arguments from {@link #FIRST_ARGUMENT} on. */
   interface Arguments {
-    void set(long kernel);
+    void set(ArgumentSlots slots);
   }
 
   private final Context context;
   private final cl_kernel kernel;
+  private final ArgumentSlots slots;
   private final long groupSize;
   private final long itemsPerLaunch;
 
-  DeviceKernel(Context context, cl_kernel kernel, long groupSize, long itemsPerLaunch) {
+  DeviceKernel(
+      Context context, cl_kernel kernel, int argumentCount, long groupSize, long itemsPerLaunch) {
     this.context = context;
     this.kernel = kernel;
     this.groupSize = groupSize;
     this.itemsPerLaunch = itemsPerLaunch;
+    slots = new ArgumentSlots(kernel.getNativePointer(), argumentCount);
   }
 
   long groupSize() {
@@ -36,10 +39,10 @@ final class DeviceKernel implements AutoCloseable {
   /** Arguments are the state of the one {@code cl_kernel} until it is queued, hence the lock. */
   synchronized void launch(Commands commands, long items, Arguments arguments) {
     long handle = kernel.getNativePointer();
-    arguments.set(handle);
-    commands.setArgument(handle, 1, items);
+    arguments.set(slots);
+    slots.setNumber(commands, 1, items);
     for (long left = items; left > 0; left -= itemsPerLaunch) {
-      commands.setArgument(handle, 0, items - left);
+      slots.setNumber(commands, 0, items - left);
       commands.launch(handle, Math.ceilDiv(Math.min(left, itemsPerLaunch), groupSize), groupSize);
     }
   }

@@ -9,10 +9,12 @@ import dev.ferry.Capability;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceInfo.Kind;
 import dev.ferry.backend.opencl.checked.Context;
+import dev.ferry.backend.opencl.checked.Queries;
 import dev.ferry.backend.opencl.checked.Turns;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jocl.CL;
@@ -34,7 +36,9 @@ final class Hardware {
   private final Kind kind;
   private final int vendor;
   private final List<String> extensions;
+  private final Set<Quirk> quirks;
   private final int version;
+  private final boolean callsVersion2;
   private final boolean compiles;
   private final boolean unified;
   private final boolean canShare;
@@ -50,6 +54,7 @@ final class Hardware {
     name = text(device, CL.CL_DEVICE_NAME);
     driver = platformName + " " + text(device, CL.CL_DRIVER_VERSION);
     kind = kind(int64(device, CL.CL_DEVICE_TYPE));
+    quirks = Quirk.of(platformName, kind);
     vendor = int32(device, CL.CL_DEVICE_VENDOR_ID);
     extensions = List.of(text(device, CL.CL_DEVICE_EXTENSIONS).split("\\s+"));
     Matcher numbers = VERSION.matcher(text(device, CL.CL_DEVICE_VERSION));
@@ -57,15 +62,15 @@ final class Hardware {
         numbers.lookingAt()
             ? 10 * Integer.parseInt(numbers.group(1)) + Integer.parseInt(numbers.group(2))
             : 0;
+    callsVersion2 = version >= 20 && Queries.libraryHasVersion2();
     compiles =
         int32(device, CL.CL_DEVICE_COMPILER_AVAILABLE) != 0
-            && (text(device, CL.CL_DEVICE_PROFILE).equals("FULL_PROFILE")
-                || extensions.contains("cles_khr_int64"));
+            && (text(device, CL.CL_DEVICE_PROFILE).equals("FULL_PROFILE") || meetsFullLimits());
     unified = version >= 11 && int32(device, CL.CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
     // A GPU may offer such memory too, but its kernels then reach it uncached or over the bus.
     canShare =
         kind == Kind.CPU
-            && version >= 20
+            && callsVersion2
             && (int64(device, CL.CL_DEVICE_SVM_CAPABILITIES) & CL.CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
                 != 0;
     totalBytes = int64(device, CL.CL_DEVICE_GLOBAL_MEM_SIZE);
@@ -75,6 +80,16 @@ final class Hardware {
             platformName.equals("rusticl") ? RUSTICL_MAX_BYTES : Long.MAX_VALUE);
     int dimensions = int32(device, CL.CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
     maxGroupSize = int64s(device, CL.CL_DEVICE_MAX_WORK_ITEM_SIZES, dimensions)[0];
+  }
+
+  /**
+   * An embedded device need not have the integers, argument space or local memory of Ferry's
+   * kernels.
+   */
+  private boolean meetsFullLimits() {
+    return extensions.contains("cles_khr_int64")
+        && int64(device, CL.CL_DEVICE_MAX_PARAMETER_SIZE) >= 1024
+        && int64(device, CL.CL_DEVICE_LOCAL_MEM_SIZE) >= 32 << 10;
   }
 
   /** A simulator claims several types at once, and must not be taken for a GPU. */
@@ -121,7 +136,8 @@ final class Hardware {
             .maxAllocationBytes(maxAllocationBytes)
             .support(Capability.INTEROP);
     if (!compiles) {
-      String reason = driver + " has no kernel compiler with 64-bit integers";
+      String reason =
+          driver + " has no kernel compiler that meets the limits of OpenCL's full profile";
       return info.lack(Capability.KERNELS, reason).lack(Capability.FLOAT64_KERNELS, reason).build();
     }
     info.support(Capability.KERNELS);
@@ -131,9 +147,12 @@ final class Hardware {
   }
 
   Context newContext() {
-    // Oclgrind hangs or crashes when two threads call it at once.
-    return new Context(
-        platform, device, platformName.equals("Oclgrind") ? Turns.SERIAL : Turns.CONCURRENT);
+
+    return new Context(platform, device, has(Quirk.ONE_THREAD) ? Turns.SERIAL : Turns.CONCURRENT);
+  }
+
+  boolean has(Quirk quirk) {
+    return quirks.contains(quirk);
   }
 
   Optional<String> visibleDevicesVariable() {
@@ -150,7 +169,7 @@ final class Hardware {
   }
 
   boolean hasPriorities() {
-    return version >= 20 && extensions.contains("cl_khr_priority_hints");
+    return callsVersion2 && extensions.contains("cl_khr_priority_hints");
   }
 
   long totalBytes() {

@@ -55,8 +55,8 @@ final class Lane implements AutoCloseable {
     return new OpenClMarker(log);
   }
 
-  OpenClTimedMarker recordTimed() {
-    commands.marker();
+  /** Returns a marker with the time of the command that has just been queued. */
+  OpenClTimedMarker timeLastCommand() {
     flush();
     return new OpenClTimedMarker(log);
   }
@@ -87,13 +87,16 @@ final class Lane implements AutoCloseable {
   @Override
   public void close() {
     try {
-      commands.dropWaits();
       flush();
     } finally {
       try {
         log.close();
       } finally {
-        context.release(queue);
+        try {
+          commands.dropWaits();
+        } finally {
+          context.release(queue);
+        }
       }
     }
   }

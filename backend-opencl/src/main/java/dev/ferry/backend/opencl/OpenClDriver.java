@@ -18,7 +18,7 @@ final class OpenClDriver implements Driver {
 
   private final Hardware hardware;
   private final Context context;
-  private final boolean timed;
+  private final DeviceClock clock;
   private final Compiler compiler;
   private final StridedKernels strided;
   private final Allocator allocator;
@@ -26,10 +26,15 @@ final class OpenClDriver implements Driver {
   private OpenClDriver(Hardware hardware, Tuning tuning, Context context) {
     this.hardware = hardware;
     this.context = context;
-    timed = DeviceClock.runs(hardware, context);
     compiler = new Compiler(context, hardware.maxGroupSize(), tuning.itemsPerLaunch());
-    strided = new StridedKernels(compiler, tuning, hardware.compiles());
-    allocator = new Allocator(context, hardware.totalBytes(), tuning);
+    strided = new StridedKernels(hardware, compiler, tuning);
+    clock = new DeviceClock(hardware, context);
+    try {
+      allocator = new Allocator(context, hardware.totalBytes(), tuning);
+    } catch (RuntimeException e) {
+      clock.close();
+      throw e;
+    }
   }
 
   static OpenClDriver open(Hardware hardware, Tuning tuning) {
@@ -54,14 +59,14 @@ final class OpenClDriver implements Driver {
 
   @Override
   public CommandQueue newQueue(String name, Priority priority) {
-    long flags = timed ? CL.CL_QUEUE_PROFILING_ENABLE : 0;
+    long flags = clock.runs() ? CL.CL_QUEUE_PROFILING_ENABLE : 0;
     cl_command_queue queue =
         priority == Priority.NORMAL || !hardware.hasPriorities()
             ? context.createQueue(flags)
             : context.createQueue(
                 flags,
                 priority == Priority.HIGH ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR);
-    return new OpenClQueue(new Lane(context, queue), strided, timed);
+    return new OpenClQueue(hardware, new Lane(context, queue), strided, clock);
   }
 
   @Override
@@ -76,9 +81,10 @@ final class OpenClDriver implements Driver {
 
   @Override
   public void close() {
-    try (allocator;
+    try (clock;
+        allocator;
         strided) {
-      // Each is closed, whatever the other throws.
+      // Each is closed, whatever the others throw.
     } finally {
       context.release();
     }

@@ -26,12 +26,14 @@ final class OpenClQueue implements CommandQueue {
   private final Lane lane;
   private final Commands commands;
   private final StridedKernels strided;
-  private final boolean timed;
+  private final DeviceClock clock;
+  private final boolean driverFills;
 
-  OpenClQueue(Lane lane, StridedKernels strided, boolean timed) {
+  OpenClQueue(Hardware hardware, Lane lane, StridedKernels strided, DeviceClock clock) {
     this.lane = lane;
     this.strided = strided;
-    this.timed = timed;
+    this.clock = clock;
+    driverFills = !hardware.has(Quirk.UNSOUND_FILLS);
     commands = lane.commands();
   }
 
@@ -65,12 +67,15 @@ final class OpenClQueue implements CommandQueue {
     Region source = OpenClMemory.inWhole(from);
     Region target = OpenClMemory.inWhole(to);
     Optional<RectCopy> rect = RectCopy.of(source, target);
-    if (rect.isPresent() && (rect.get().isEfficient() || !strided.isAvailable())) {
+    if (rect.isPresent() && rect.get().isEfficient()) {
       rect.get().queue(commands);
-    } else if (strided.isAvailable() && !isMapped(source) && !isMapped(target)) {
-      strided.copy(commands, source, target);
-    } else {
+    } else if (isMapped(source) || isMapped(target)) {
       return false;
+    } else if (!strided.tryCopy(commands, source, target)) {
+      if (rect.isEmpty()) {
+        return false;
+      }
+      rect.get().queue(commands);
     }
     lane.queued(target.byteSize());
     return true;
@@ -83,15 +88,13 @@ final class OpenClQueue implements CommandQueue {
     for (int i = 0; i < word.length; i++) {
       word[i] = pattern[i % pattern.length];
     }
-    if (target.rank() == 0) {
+    if (target.rank() == 0 && driverFills) {
       long buffer = ((OpenClMemory) target.memory()).buffer();
       for (long done = 0; done < target.runBytes(); done += MAX_FILL_BYTES) {
         long byteSize = Math.min(MAX_FILL_BYTES, target.runBytes() - done);
         commands.fill(buffer, target.byteOffset() + done, byteSize, word);
       }
-    } else if (strided.isAvailable()) {
-      strided.fill(commands, target, word);
-    } else {
+    } else if (!strided.tryFill(commands, target, word)) {
       return false;
     }
     lane.queued(target.byteSize());
@@ -111,7 +114,7 @@ final class OpenClQueue implements CommandQueue {
 
   @Override
   public Optional<TimedMarker> tryRecordTimed() {
-    return timed ? Optional.of(lane.recordTimed()) : Optional.empty();
+    return clock.runs() ? Optional.of(clock.record(lane)) : Optional.empty();
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.ferry.backend.opencl;
 import dev.ferry.backend.opencl.checked.Events;
 import dev.ferry.spi.TimedMarker;
 
-/** A marker command, whose event is kept for the time on it. */
+/** A marker that keeps the last command's event, for the time on it. */
 final class OpenClTimedMarker extends OpenClMarker implements TimedMarker {
   private final Events events;
   private final long event;

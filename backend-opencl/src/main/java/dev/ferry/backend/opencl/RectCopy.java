@@ -13,8 +13,8 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
   /** So few rows take less time than a launch, and spare the wait for the compiler. */
   private static final long FEW_ROWS = 256;
 
-  /** Some drivers turn a call's pitches and origins into 32-bit integers. */
-  private static final long MAX_PITCH = Integer.MAX_VALUE;
+  /** A copy engine may take a call's pitches and origins as 32-bit integers. */
+  private static final long MAX_NUMBER = Integer.MAX_VALUE;
 
   static Optional<RectCopy> of(Region source, Region target) {
     // Within one buffer, drivers refuse unequal pitches, and each has its own test for overlap.
@@ -25,13 +25,17 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
     Rect.Size size = new Rect.Size(source.runBytes(), source.extent(source.rank() - 1), slices);
     Rect from = rect(source);
     Rect to = rect(target);
-    return from.holds(size)
-            && to.holds(size)
-            && Math.max(from.slicePitch(), to.slicePitch()) <= MAX_PITCH
+    return fits(from, size) && fits(to, size)
         ? Optional.of(
             new RectCopy(
                 (OpenClMemory) source.memory(), from, (OpenClMemory) target.memory(), to, size))
         : Optional.empty();
+  }
+
+  private static boolean fits(Rect rect, Rect.Size size) {
+    return rect.holds(size)
+        && rect.slicePitch() <= MAX_NUMBER
+        && rect.byteOffset() / rect.slicePitch() + size.slices() <= MAX_NUMBER;
   }
 
   private static Rect rect(Region region) {

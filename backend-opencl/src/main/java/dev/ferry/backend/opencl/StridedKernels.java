@@ -3,15 +3,18 @@ package dev.ferry.backend.opencl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.ferry.DeviceException;
+import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.backend.opencl.checked.Commands;
 import dev.ferry.spi.Region;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Copies and fills any region with one launch. Each kernel is compiled when first needed. */
 final class StridedKernels implements AutoCloseable {
@@ -27,83 +30,106 @@ final class StridedKernels implements AutoCloseable {
     TRANSPOSE
   }
 
+  private final Hardware hardware;
   private final Compiler compiler;
   private final Tuning tuning;
-  private final boolean available;
-  private final Map<Name, DeviceKernel> kernels = new ConcurrentHashMap<>();
 
-  StridedKernels(Compiler compiler, Tuning tuning, boolean available) {
+  private final Map<Name, Optional<DeviceKernel>> kernels = new ConcurrentHashMap<>();
+
+  StridedKernels(Hardware hardware, Compiler compiler, Tuning tuning) {
+    this.hardware = hardware;
     this.compiler = compiler;
     this.tuning = tuning;
-    this.available = available;
   }
 
-  /** Returns false on a device without a compiler. */
-  boolean isAvailable() {
-    return available;
-  }
-
-  void copy(Commands commands, Region source, Region target) {
+  /** Queues a copy, or returns false if its kernel is not to be had. */
+  boolean tryCopy(Commands commands, Region source, Region target) {
     Walk walk = new Walk(source, target);
     boolean tiled = tuning.wordsPerItem() == 1 && walk.transposes();
     DeviceKernel kernel = kernel(tiled ? Name.TRANSPOSE : Name.COPY);
+    if (kernel == null) {
+      return false;
+    }
     Walk.Grid grid = tiled ? walk.tiles() : walk.strips(tuning.wordsPerItem());
     kernel.launch(
         commands,
         grid.cells() * (tiled ? kernel.groupSize() : 1),
-        handle -> {
-          commands.setArgument(handle, WALK, grid.argument());
-          commands.setArgument(handle, TARGET, buffer(target));
-          commands.setArgument(handle, SOURCE, buffer(source));
+        slots -> {
+          slots.setBytes(commands, WALK, grid.argument());
+          slots.setBuffer(commands, TARGET, memory(target));
+          slots.setBuffer(commands, SOURCE, memory(source));
           if (tiled) {
-            commands.setLocalArgument(
-                handle, TILE, (Walk.TILE + 1L) * Walk.TILE * walk.wordBytes());
+            slots.setLocal(commands, TILE, (Walk.TILE + 1L) * Walk.TILE * walk.wordBytes());
           }
         });
+    return true;
   }
 
-  /** {@code word} is as long as the region's alignment. */
-  void fill(Commands commands, Region target, byte[] word) {
+  /** Does the same for a fill. {@code word} is as long as the region's alignment. */
+  boolean tryFill(Commands commands, Region target, byte[] word) {
+    DeviceKernel kernel = kernel(Name.FILL);
+    if (kernel == null) {
+      return false;
+    }
     Walk.Grid grid = new Walk(target, target).strips(tuning.wordsPerItem());
     byte[] pattern = new byte[16];
     for (int at = 0; at < pattern.length; at += word.length) {
       System.arraycopy(word, 0, pattern, at, word.length);
     }
-    kernel(Name.FILL)
-        .launch(
-            commands,
-            grid.cells(),
-            handle -> {
-              commands.setArgument(handle, WALK, grid.argument());
-              commands.setArgument(handle, TARGET, buffer(target));
-              commands.setArgument(handle, SOURCE, MemorySegment.ofArray(pattern));
-            });
+    kernel.launch(
+        commands,
+        grid.cells(),
+        slots -> {
+          slots.setBytes(commands, WALK, grid.argument());
+          slots.setBuffer(commands, TARGET, memory(target));
+          slots.setBytes(commands, SOURCE, MemorySegment.ofArray(pattern));
+        });
+    return true;
   }
 
   @Override
   public void close() {
-    kernels.values().forEach(DeviceKernel::close);
-  }
-
-  private DeviceKernel kernel(Name name) {
-    return kernels.computeIfAbsent(name, this::compile);
-  }
-
-  private DeviceKernel compile(Name name) {
-    try (InputStream file = StridedKernels.class.getResourceAsStream("strided.cl")) {
-      String source = new String(requireNonNull(file, "strided.cl").readAllBytes(), UTF_8);
-      return compiler.compile(
-          "#define FERRY_%s\n#define TILE %s\n%s".formatted(name, Walk.TILE, source),
-          tuning.groupSize());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (IllegalArgumentException e) {
-      throw new DeviceException(
-          "The driver did not compile Ferry's " + name + " kernel: " + e.getMessage(), e);
+    try (DeviceKernel _ = compiled(Name.COPY);
+        DeviceKernel _ = compiled(Name.FILL);
+        DeviceKernel _ = compiled(Name.TRANSPOSE)) {
+      // Each is closed, whatever the others throw.
     }
   }
 
-  private static long buffer(Region region) {
-    return ((OpenClMemory) region.memory()).buffer();
+  private @Nullable DeviceKernel compiled(Name name) {
+    return kernels.getOrDefault(name, Optional.empty()).orElse(null);
+  }
+
+  private @Nullable DeviceKernel kernel(Name name) {
+    try {
+      return hardware.compiles() ? kernels.computeIfAbsent(name, this::compile).orElse(null) : null;
+    } catch (DeviceOutOfMemoryException _) {
+      // A full device is still usable (MEM-2), and may have room for the code next time.
+      return null;
+    }
+  }
+
+  private Optional<DeviceKernel> compile(Name name) {
+    try (InputStream file = StridedKernels.class.getResourceAsStream("strided.cl")) {
+      String source = new String(requireNonNull(file, "strided.cl").readAllBytes(), UTF_8);
+      return Optional.of(
+          compiler.compile(
+              "#define FERRY_%s\n#define TILE %s\n%s".formatted(name, Walk.TILE, source),
+              TILE + 1,
+              tuning.groupSize()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (IllegalArgumentException e) {
+      System.getLogger("dev.ferry")
+          .log(
+              Level.WARNING,
+              "%s did not compile Ferry's %s kernel, so that work takes a slower way: %s"
+                  .formatted(hardware, name, e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  private static OpenClMemory memory(Region region) {
+    return (OpenClMemory) region.memory();
   }
 }

@@ -8,14 +8,16 @@ import java.util.List;
 
 /** An application's kernel, compiled for one device. */
 final class UserKernel implements CompiledKernel {
-  private static final int GROUP_SIZE = 128;
+  private static final int GROUP_SIZE = 256;
 
   private final DeviceKernel compiled;
 
   UserKernel(Compiler compiler, Kernel kernel) {
     String source = KernelSource.of(kernel);
     try {
-      compiled = compiler.compile(source, GROUP_SIZE);
+      compiled =
+          compiler.compile(
+              source, DeviceKernel.FIRST_ARGUMENT + 2 * kernel.parameters().size(), GROUP_SIZE);
     } catch (IllegalArgumentException log) {
       throw new IllegalArgumentException(
           KernelSource.inBodyLines(String.valueOf(log.getMessage()), source));
@@ -26,16 +28,16 @@ final class UserKernel implements CompiledKernel {
     compiled.launch(
         commands,
         workItems,
-        kernel -> {
+        slots -> {
           int index = DeviceKernel.FIRST_ARGUMENT;
           for (KernelArgument argument : arguments) {
             switch (argument) {
               case KernelArgument.Scalar scalar ->
-                  commands.setArgument(kernel, index++, scalar.bytes());
+                  slots.setBytes(commands, index++, scalar.bytes());
               case KernelArgument.Array array -> {
                 OpenClMemory memory = (OpenClMemory) array.memory();
-                commands.setArgument(kernel, index++, memory.whole().buffer());
-                commands.setArgument(kernel, index++, memory.base() + array.byteOffset());
+                slots.setBuffer(commands, index++, memory.whole());
+                slots.setNumber(commands, index++, memory.base() + array.byteOffset());
               }
             }
           }

@@ -37,7 +37,7 @@ final class Walk {
     this.source = source;
     this.target = target;
     wordBytes = Math.min(source.alignment(), target.alignment());
-    if (target.runBytes() > wordBytes) {
+    if (target.runBytes() > wordBytes || target.rank() == 0) {
       axes.add(new Axis(target.runBytes() / wordBytes, wordBytes, wordBytes));
     }
     for (int axis = target.rank() - 1; axis >= 0; axis--) {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.ferry.DeviceInfo.Kind;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jocl.CL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,13 @@ class HardwareTest {
     assertEquals(Kind.CPU, Hardware.kind(CL.CL_DEVICE_TYPE_CPU));
     assertEquals(Kind.OTHER, Hardware.kind(CL.CL_DEVICE_TYPE_GPU | CL.CL_DEVICE_TYPE_CPU));
     assertEquals(Kind.OTHER, Hardware.kind(CL.CL_DEVICE_TYPE_ACCELERATOR));
+  }
+
+  @Test
+  void quirksGoByTheDriverAndNotTheVendor() {
+    assertEquals(Set.of(Quirk.EARLY_MARKER_TIMES), Quirk.of("Intel(R) OpenCL Graphics", Kind.GPU));
+    assertEquals(Set.of(), Quirk.of("Intel(R) OpenCL", Kind.CPU));
+    assertEquals(Set.of(), Quirk.of("rusticl", Kind.GPU));
   }
 
   @ParameterizedTest

@@ -14,11 +14,15 @@ final class Installed {
     try {
       return Census.devices().getFirst();
     } catch (BackendUnavailableException e) {
-      if (System.getProperty("ferry.tck.require", "").toLowerCase(Locale.ROOT).contains("opencl")) {
+      if (isRequired()) {
         throw e;
       }
       return abort(e.getMessage());
     }
+  }
+
+  static boolean isRequired() {
+    return System.getProperty("ferry.tck.require", "").toLowerCase(Locale.ROOT).contains("opencl");
   }
 
   static String driverName() {

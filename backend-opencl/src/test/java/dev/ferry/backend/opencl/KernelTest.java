@@ -100,6 +100,27 @@ class KernelTest {
   }
 
   @Test
+  void eachLaunchSeesItsOwnArgumentsWhicheverOfThemChanged() {
+    Kernel kernel =
+        Kernel.builder("add").scalar("a", INT32).inOut("y", INT32).c("y[i] += a;").build();
+    try (Rig rig = new Rig();
+        CompiledKernel compiled = rig.driver.compile(kernel)) {
+      Memory zeros = rig.pinned(new byte[12]);
+      // Each round's buffer is likely to get the handle that the last one had.
+      for (int round = 0; round < 4; round++) {
+        try (Memory y = rig.driver.allocate(12 + 4096L * round)) {
+          rig.queue.copy(zeros, 0, y, 0, 12);
+          for (int[] call : new int[][] {{1, 1, 0}, {1, 1, 0}, {2, 1, 0}, {2, 10, 0}, {2, 10, 4}}) {
+            rig.queue.launch(
+                compiled, call[0], List.of(scalar(call[1]), new KernelArgument.Array(y, call[2])));
+          }
+          assertArrayEquals(bytes(13, 21, 10), rig.read(y, 0, 12));
+        }
+      }
+    }
+  }
+
+  @Test
   void threadsLaunchOneKernelWithTheirOwnArguments() {
     Kernel kernel =
         Kernel.builder("add").scalar("a", INT32).inOut("y", INT32).c("y[i] += a;").build();

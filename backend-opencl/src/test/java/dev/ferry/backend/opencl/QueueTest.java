@@ -12,6 +12,7 @@ import com.sun.management.ThreadMXBean;
 import dev.ferry.DeviceException;
 import dev.ferry.Priority;
 import dev.ferry.backend.opencl.checked.Context;
+import dev.ferry.backend.opencl.checked.Events;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
@@ -129,6 +130,23 @@ class QueueTest {
       assertThrows(DeviceException.class, first.record()::await);
     } finally {
       context.release(buffer);
+      context.release();
+    }
+  }
+
+  @Test
+  void aStatusThatOnlyOneDriverHasIsGivenByItsNumber() {
+    Context context = Installed.hardware().newContext();
+    cl_event event = CL.clCreateUserEvent(context.handle(), null);
+    CL.clSetUserEventStatus(event, -9999);
+    try {
+      Events events = new Events(context.turns());
+      assertEquals(
+          "A queued CL_COMMAND_USER failed with a status of the driver's own (-9999)",
+          assertThrows(DeviceException.class, () -> events.isComplete(event.getNativePointer()))
+              .getMessage());
+    } finally {
+      CL.clReleaseEvent(event);
       context.release();
     }
   }

@@ -133,6 +133,20 @@ class StridedTest {
   }
 
   @Test
+  void aRectCallGetsNoPitchOrOriginBeyond31Bits() {
+    try (Rig rig = new Rig()) {
+      long[] extents = {2, 2};
+      long[] strides = {4, 2};
+      Region near = new Region(rig.device(8), 0, 1, extents, strides);
+      Memory other = rig.device(8);
+      assertTrue(RectCopy.of(near, new Region(other, 1L << 32, 1, extents, strides)).isPresent());
+      assertTrue(RectCopy.of(near, new Region(other, 1L << 33, 1, extents, strides)).isEmpty());
+      long[] wide = {1L << 31, 2};
+      assertTrue(RectCopy.of(near, new Region(other, 0, 1, extents, wide)).isEmpty());
+    }
+  }
+
+  @Test
   void leavesShortRowsOfMappedMemoryToTheRuntime() {
     try (Rig rig = new Rig(Tuning.GPU)) {
       Shape everySecond = new Shape(0, 4, new long[] {1000}, new long[] {8}, 8000);

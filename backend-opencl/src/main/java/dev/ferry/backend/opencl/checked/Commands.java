@@ -12,14 +12,10 @@ import java.util.function.LongConsumer;
 import org.jocl.CL;
 import org.jocl.cl_command_queue;
 
-/**
- * The calls on one queue, for one thread at a time. They make no garbage, and do not wait unless
- * they say so.
- */
+/** The calls on one queue, for one thread at a time. They make no garbage, and do not wait. */
 public final class Commands {
   private static final int MAX_WAITS = 8;
   private static final int NO_WAIT = 0;
-  private static final int BLOCKING = 1;
 
   /** Where {@link #values} holds a rect call's three arrays. */
   private static final int FIRST_ORIGIN = 0;
@@ -245,21 +241,21 @@ public final class Commands {
   }
 
   /**
-   * Writes a buffer's last byte and waits, which makes a lazy driver find room for all of it.
+   * Writes any value to one byte of a buffer.
    *
-   * @throws DeviceOutOfMemoryException if there is none
+   * @throws DeviceOutOfMemoryException if there is no room for the buffer
    */
-  public void commit(long buffer, long byteSize) {
+  public void touch(long buffer, long offset) {
     try (var _ = turns.take()) {
-      Status.checkRoom(
+      acquired(
           "clEnqueueWriteBuffer",
           Downcalls.clEnqueueWriteBuffer(
-              queue, buffer, BLOCKING, byteSize - 1, 1, values.address(), 0, 0, 0));
+              queue, buffer, NO_WAIT, offset, 1, values.address(), 0, 0, event.address()));
     }
   }
 
   /**
-   * Maps a whole buffer, waits, and returns its bytes.
+   * Maps a whole buffer, and returns where its bytes will be.
    *
    * @throws DeviceOutOfMemoryException if there is no room
    */
@@ -268,18 +264,22 @@ public final class Commands {
     try (var _ = turns.take()) {
       long host =
           Downcalls.clEnqueueMapBuffer(
-              queue, buffer, BLOCKING, flags, 0, byteSize, 0, 0, 0, values.address());
-      Status.checkRoom("clEnqueueMapBuffer", values.get(JAVA_INT, 0));
+              queue, buffer, NO_WAIT, flags, 0, byteSize, 0, 0, event.address(), values.address());
+      acquired("clEnqueueMapBuffer", values.get(JAVA_INT, 0));
       return MemorySegment.ofAddress(host).reinterpret(byteSize);
     }
   }
 
+  /**
+   * Ends a mapping.
+   *
+   * @throws DeviceOutOfMemoryException if the driver has no room to keep the bytes
+   */
   public void unmap(long buffer, long host) {
     try (var _ = turns.take()) {
-      queued(
+      acquired(
           "clEnqueueUnmapMemObject",
-          Downcalls.clEnqueueUnmapMemObject(
-              queue, buffer, host, waitCount, waitList(), event.address()));
+          Downcalls.clEnqueueUnmapMemObject(queue, buffer, host, 0, 0, event.address()));
     }
   }
 
@@ -291,8 +291,12 @@ public final class Commands {
 
   /** Releases the events given to {@link #after} that no command has taken. */
   public void dropWaits() {
-    while (waitCount > 0) {
-      events.release(waits.getAtIndex(JAVA_LONG, --waitCount));
+    if (waitCount > 0) {
+      try {
+        events.release(waits.getAtIndex(JAVA_LONG, --waitCount));
+      } finally {
+        dropWaits();
+      }
     }
   }
 
@@ -304,6 +308,11 @@ public final class Commands {
     Status.check(call, status);
     issued.accept(event.get(JAVA_LONG, 0));
     dropWaits();
+  }
+
+  private void acquired(String call, int status) {
+    Status.checkRoom(call, status);
+    issued.accept(event.get(JAVA_LONG, 0));
   }
 
   private long putRects(Rect first, Rect second, Rect.Size size) {

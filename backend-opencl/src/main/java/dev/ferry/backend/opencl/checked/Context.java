@@ -1,5 +1,6 @@
 package dev.ferry.backend.opencl.checked;
 
+import dev.ferry.DeviceException;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.backend.opencl.raw.HugePages;
 import dev.ferry.backend.opencl.raw.SharedMemoryDowncalls;
@@ -129,13 +130,13 @@ public final class Context {
     try (var _ = turns.take();
         var _ = SignalHandlers.keep()) {
       int status = Status.of(() -> CL.clBuildProgram(program, 0, null, "-w", null, null));
-      if (status == CL.CL_BUILD_PROGRAM_FAILURE) {
-        throw new IllegalArgumentException(
-            Queries.text(
-                "clGetProgramBuildInfo",
-                (size, value, sizeOut) ->
-                    CL.clGetProgramBuildInfo(
-                        program, device, CL.CL_PROGRAM_BUILD_LOG, size, value, sizeOut)));
+      if (status != CL.CL_SUCCESS && !Status.isShortage(status)) {
+        // What only NVIDIA's assembler finds wrong comes with other codes than the usual one.
+        String log = log(program);
+        if (!log.isEmpty() || status == CL.CL_BUILD_PROGRAM_FAILURE) {
+          throw new IllegalArgumentException(
+              log.isEmpty() ? Status.describe("clBuildProgram", status) : log);
+        }
       }
       Status.checkRoom("clBuildProgram", status);
       return program;
@@ -145,8 +146,42 @@ public final class Context {
     }
   }
 
+  /** Returns the compiler's log, which is empty if the build did not get that far. */
+  private String log(cl_program program) {
+    try {
+      return Queries.text(
+          "clGetProgramBuildInfo",
+          (size, value, sizeOut) ->
+              CL.clGetProgramBuildInfo(
+                  program, device, CL.CL_PROGRAM_BUILD_LOG, size, value, sizeOut));
+    } catch (DeviceException _) {
+      return "";
+    }
+  }
+
+  /**
+   * Makes a kernel of a program that has been built.
+   *
+   * @throws IllegalArgumentException if the driver made no code for it, as Oclgrind does not for a
+   *     call of a function that is only declared
+   */
   public cl_kernel createKernel(cl_program program, String name) {
-    return create("clCreateKernel", status -> CL.clCreateKernel(program, name, status));
+    cl_kernel[] kernel = new cl_kernel[1];
+    int[] status = new int[1];
+    try (var _ = turns.take()) {
+      int result =
+          Status.of(
+              () -> {
+                kernel[0] = CL.clCreateKernel(program, name, status);
+                return status[0];
+              });
+      if (result == CL.CL_INVALID_KERNEL_NAME) {
+        throw new IllegalArgumentException(
+            Status.describe("clCreateKernel", result) + ". Does it call an undefined function?");
+      }
+      Status.checkRoom("clCreateKernel", result);
+      return kernel[0];
+    }
   }
 
   /** Returns the most items that a work-group of {@code kernel} may have. */

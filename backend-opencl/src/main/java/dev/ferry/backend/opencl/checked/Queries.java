@@ -58,6 +58,11 @@ public final class Queries {
     return new BackendUnavailableException(reason + ". " + Libraries.installAdvice());
   }
 
+  /** Returns whether the system's library can pass on calls of OpenCL 2.0, as old ones cannot. */
+  public static boolean libraryHasVersion2() {
+    return Libraries.has("clSVMAlloc") && Libraries.has("clCreateCommandQueueWithProperties");
+  }
+
   /** Returns a platform's devices, of which there may be none. */
   public static List<cl_device_id> devices(cl_platform_id platform) {
     int[] count = new int[1];

@@ -19,15 +19,22 @@ final class Status {
 
   /** Checks a call that acquires something, where a shortage leaves the device usable. */
   static void checkRoom(String call, int status) {
-    switch (status) {
+    if (isShortage(status)) {
+      throw new DeviceOutOfMemoryException(describe(call, status));
+    }
+    check(call, status);
+  }
+
+  static boolean isShortage(int status) {
+    return switch (status) {
       case CL.CL_MEM_OBJECT_ALLOCATION_FAILURE,
           CL.CL_OUT_OF_RESOURCES,
           CL.CL_OUT_OF_HOST_MEMORY,
           CL.CL_INVALID_BUFFER_SIZE,
           CL.CL_MAP_FAILURE ->
-          throw new DeviceOutOfMemoryException(describe(call, status));
-      default -> check(call, status);
-    }
+          true;
+      default -> false;
+    };
   }
 
   /** Returns the status of a JOCL call. */
@@ -53,6 +60,8 @@ final class Status {
   }
 
   static String describe(String call, int status) {
-    return "%s failed with %s (%s)".formatted(call, CL.stringFor_errorCode(status), status);
+    String name = CL.stringFor_errorCode(status);
+    return "%s failed with %s (%s)"
+        .formatted(call, name.startsWith("CL_") ? name : "a status of the driver's own", status);
   }
 }

@@ -42,12 +42,26 @@ public final class Libraries {
     return SYSTEM.startsWith("Linux");
   }
 
-  /** Returns a function of the OpenCL library, which is the one that JOCL chooses. */
+  /** Returns whether the OpenCL library has a function. */
+  public static boolean has(String name) {
+    return library().find(name).isPresent();
+  }
+
   static MemorySegment symbol(String name) {
+    return library()
+        .find(name)
+        .orElseThrow(
+            () ->
+                new BackendUnavailableException(
+                    "%s lacks %s, which is part of OpenCL 1.2. %s"
+                        .formatted(fileName(), name, installAdvice())));
+  }
+
+  /** Returns the OpenCL library that JOCL chooses too. */
+  private static SymbolLookup library() {
     String file = fileName();
-    SymbolLookup library;
     try {
-      library = SymbolLookup.libraryLookup(file, Arena.global());
+      return SymbolLookup.libraryLookup(file, Arena.global());
     } catch (IllegalArgumentException e) {
       throw new BackendUnavailableException(file + " was not found. " + installAdvice(), e);
     } catch (IllegalCallerException e) {
@@ -58,12 +72,6 @@ public final class Libraries {
                   : "ALL-UNNAMED"),
           e);
     }
-    return library
-        .find(name)
-        .orElseThrow(
-            () ->
-                new BackendUnavailableException(
-                    file + " lacks " + name + ", which is part of OpenCL 1.2. " + installAdvice()));
   }
 
   private static String fileName() {

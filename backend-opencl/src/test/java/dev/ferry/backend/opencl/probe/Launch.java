@@ -7,16 +7,15 @@ import dev.ferry.DeviceArray;
 import dev.ferry.Ferry;
 import dev.ferry.Kernel;
 
-/** Writes the element of a small array that its argument names, then opens the device again. */
-public final class StrayWrite {
-  private StrayWrite() {}
+/** Runs its argument as a kernel's body on four integers {@code y}, then opens the device again. */
+public final class Launch {
+  private Launch() {}
 
   public static void main(String[] arguments) {
-    Kernel write =
-        Kernel.builder("write").scalar("at", INT32).out("y", INT32).c("y[at] = 1;").build();
+    Kernel kernel = Kernel.builder("given").out("y", INT32).c(arguments[0]).build();
     try (Device device = Ferry.open("opencl");
         DeviceArray<Integer> y = device.allocate(INT32, 4)) {
-      device.defaultStream().launch(write, 1, Integer.parseInt(arguments[0]), y);
+      device.defaultStream().launch(kernel, 1, y);
     }
     Ferry.open("opencl").close();
   }

@@ -1,0 +1,36 @@
+package dev.ferry.backend.opencl;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ferry.backend.opencl.probe.FailingCalls;
+import dev.ferry.backend.opencl.probe.GpuHabits;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a GPU's driver may do and PoCL does not. The checks are in the programs that these run. */
+@EnabledOnOs(value = OS.LINUX, disabledReason = "the stand-in is a library for Linux")
+class GpuStandInTest {
+  @ParameterizedTest
+  @CsvSource({
+    "Intel, polling shortages compilers lostContext markerTimes version12Library",
+    "Apple, fills",
+    "CPU, brokenDevice version12Library"
+  })
+  void copesWith(String platform, String habits) throws Exception {
+    Map<String, String> environment =
+        Map.of("STAND_IN_PLATFORM", platform, "POCL_DEVICES", "pthread pthread");
+    Script script = Script.run("stand-in", environment, GpuHabits.class, habits.split(" "));
+    assertEquals(0, script.status(), script.output());
+  }
+
+  @Test
+  void eachCallCanFail() throws Exception {
+
+    Script script = Script.run("stand-in", Map.of(), FailingCalls.class);
+    assertEquals(0, script.status(), script.output());
+  }
+}

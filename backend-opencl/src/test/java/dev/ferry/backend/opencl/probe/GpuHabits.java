@@ -1,0 +1,178 @@
+package dev.ferry.backend.opencl.probe;
+
+import static dev.ferry.DataType.INT32;
+import static dev.ferry.DataType.INT8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.DeviceException;
+import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.Event;
+import dev.ferry.Ferry;
+import dev.ferry.HostArray;
+import dev.ferry.HostPinnedArray;
+import dev.ferry.Kernel;
+import dev.ferry.Priority;
+import dev.ferry.Stream;
+import dev.ferry.backend.opencl.OpenClBackend;
+import dev.ferry.backend.opencl.probe.StandIn.Failure;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jocl.CL;
+
+/** Meets, on the stand-in, each habit of GPU drivers that an argument names. */
+public final class GpuHabits {
+  private static final Map<String, Consumer<Device>> HABITS =
+      Map.of(
+          "polling", GpuHabits::polling,
+          "shortages", GpuHabits::shortages,
+          "compilers", GpuHabits::compilers,
+          "lostContext", GpuHabits::lostContext,
+          "markerTimes", GpuHabits::markerTimes,
+          "version12Library", GpuHabits::version12Library,
+          "fills", GpuHabits::fills);
+
+  private GpuHabits() {}
+
+  public static void main(String[] habits) {
+    for (String habit : habits) {
+      if (habit.equals("brokenDevice")) {
+        brokenDevice();
+      } else {
+        try (Device device = Ferry.open("opencl")) {
+          Objects.requireNonNull(HABITS.get(habit), habit).accept(device);
+        }
+      }
+      assertEquals(0, StandIn.objectCount(), "objects left by " + habit);
+    }
+  }
+
+  /** The first of two devices does not answer. It has to come before any other use of OpenCL. */
+  private static void brokenDevice() {
+    StandIn.fail("clGetDeviceInfo", 1, CL.CL_OUT_OF_RESOURCES, Failure.REFUSED);
+    assertEquals(1, new OpenClBackend().devices().size());
+  }
+
+  /** The stand-in ends the process if a download is trusted on its status alone. */
+  private static void polling(Device device) {
+    try (DeviceArray<Integer> array = device.copyOf(HostArray.of(new int[] {4, 5}));
+        HostPinnedArray<Integer> pinned = device.allocatePinned(INT32, 2)) {
+      device.defaultStream().copy(array, pinned);
+      Event event = device.defaultStream().record();
+      while (!event.isDone()) {
+        Thread.yield();
+      }
+      assertEquals(5, pinned.get(1));
+    }
+  }
+
+  /** A lazy driver finds that it has no room when a command is queued, or when it runs. */
+  private static void shortages(Device device) {
+    int full = CL.CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    for (Failure failure : List.of(Failure.REFUSED, Failure.TERMINATED)) {
+      for (Runnable allocation :
+          List.<Runnable>of(
+              () -> device.allocate(INT8, 1000).close(),
+              () -> device.allocatePinned(INT8, 1000).close())) {
+        StandIn.fail("clEnqueue", 1, full, failure);
+        try {
+          allocation.run();
+        } catch (DeviceOutOfMemoryException _) {
+          // Ferry may also try again, and succeed.
+        }
+        assertTrue(StandIn.relent().matches("clEnqueue(Write|Map)Buffer"));
+        allocation.run();
+      }
+      StandIn.fail("clEnqueueUnmap", 1, full, failure);
+      device.trim();
+      assertEquals("clEnqueueUnmapMemObject", StandIn.relent());
+      assertEquals(Optional.empty(), device.failure());
+    }
+    polling(device);
+  }
+
+  private static void compilers(Device device) {
+    Kernel wrong = Kernel.builder("wrong").c("nonsense;").build();
+    String log =
+        assertThrows(IllegalArgumentException.class, () -> device.defaultStream().launch(wrong, 1))
+            .getMessage();
+    assertTrue(log.contains("body:1:1"), log);
+
+    // Ferry's own kernel meets first a full device, then a compiler that rejects it.
+    int[] values = IntStream.range(0, 1000).toArray();
+    for (int status : new int[] {CL.CL_OUT_OF_RESOURCES, CL.CL_BUILD_PROGRAM_FAILURE}) {
+      StandIn.fail("clBuildProgram", 1, status, Failure.REFUSED);
+      try (DeviceArray<Integer> rows = device.copyOf(HostArray.of(values).reshape(25, 40));
+          DeviceArray<Integer> columns = device.allocate(INT32, 40, 25)) {
+        device.defaultStream().copy(rows.transpose(), columns);
+        assertEquals("clBuildProgram", StandIn.relent());
+        assertArrayEquals(
+            IntStream.range(0, 1000).map(i -> i % 25 * 40 + i / 25).toArray(), read(columns));
+      }
+    }
+  }
+
+  /** The wait says that something failed, but no command's status ever does. */
+  private static void lostContext(Device device) {
+    try (DeviceArray<Integer> array = device.allocate(INT32, 4)) {
+      int status = CL.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+      StandIn.fail("clEnqueueFillBuffer", 1, status, Failure.LOST);
+      device.defaultStream().fill(array, 1);
+      String message = assertThrows(DeviceException.class, device::synchronize).getMessage();
+      assertTrue(message.contains("clWaitForEvents failed"), message);
+    }
+  }
+
+  /** The event behind a kernel is recorded before the kernel ends, and must bear a later time. */
+  private static void markerTimes(Device device) {
+    Kernel slow =
+        Kernel.builder("slow")
+            .inOut("y", INT32)
+            .c("uint x = y[0]; for (int k = 0; k < 100000000; k++) x = x * x + 1; y[0] = x;")
+            .build();
+    Stream stream = device.defaultStream();
+    try (DeviceArray<Integer> y = device.allocate(INT32, 1)) {
+      stream.launch(slow, 1, y);
+      stream.synchronize();
+      Event start = stream.record();
+      stream.launch(slow, 1, y);
+      Event end = stream.record();
+      end.await();
+      // No processor makes 10^8 dependent multiplications in 20 ms.
+      Duration elapsed = end.elapsedSince(start);
+      assertTrue(elapsed.toMillis() >= 20, elapsed.toString());
+    }
+  }
+
+  /** The device offers priorities, and as a CPU shared memory, which both need OpenCL 2.0. */
+  private static void version12Library(Device device) {
+    try (Stream stream = device.newStream("urgent", Priority.HIGH);
+        DeviceArray<Integer> array = device.allocate(INT32, 2)) {
+      stream.fill(array, 3);
+      assertArrayEquals(new int[] {3, 3}, read(array));
+    }
+  }
+
+  private static void fills(Device device) {
+    try (DeviceArray<Integer> array = device.allocate(INT32, 7)) {
+      device.defaultStream().fill(array.subBuffer(1, 1), 8);
+      device.defaultStream().fill(array.subBuffer(3, 3), 9);
+      assertArrayEquals(new int[] {0, 8, 0, 9, 9, 9, 0}, read(array));
+    }
+  }
+
+  static int[] read(DeviceArray<Integer> array) {
+    int[] values = new int[Math.toIntExact(array.length())];
+    array.device().defaultStream().copy(array, HostArray.of(values).reshape(array.extents()));
+    return values;
+  }
+}
