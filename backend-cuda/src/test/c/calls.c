@@ -35,6 +35,11 @@ CUresult injected_shortage(void) {
   return is_due(&knob.OUT_OF_MEMORY_AT) ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
 }
 
+// An error that is not sticky: queued work goes on.
+CUresult injected_glitch(void) {
+  return is_due(&knob.GLITCH_AT) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
+}
+
 CUresult refuse(CUresult status, const char *format, ...) {
   char why[256];
   va_list arguments;

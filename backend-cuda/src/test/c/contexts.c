@@ -31,7 +31,10 @@ static CUcontext retain(Context *context, CUdevice device) {
 
 static CUresult release(Context *context) {
   REQUIRE(is_live(context), INVALID_CONTEXT, "the context is not retained");
-  if (context->references == 1) run_context(context);
+  if (context->references == 1) {
+    run_context(context);
+    context->resets++;
+  }
   context->references--;
   knob.OBJECTS--;
   return CUDA_SUCCESS;
@@ -42,6 +45,9 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *result, CUdevice device) {
   TRY(check_device(device));
   TRY(sticky_error());
   TRY(injected_shortage());
+  if (knob.COMPUTE_MODE == CU_COMPUTEMODE_PROHIBITED) return CUDA_ERROR_UNKNOWN;
+  // As if another process had it.
+  if (knob.COMPUTE_MODE == CU_COMPUTEMODE_EXCLUSIVE_PROCESS) return CUDA_ERROR_DEVICE_UNAVAILABLE;
   *result = retain(&contexts[device], device);
   return CUDA_SUCCESS;
 }
@@ -69,8 +75,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext *popped) {
     LOCK();
     return refuse(CUDA_ERROR_INVALID_CONTEXT, "no context is current on this thread");
   }
-  depth--;
-  if (popped) *popped = (CUcontext)stack[depth];
+  *popped = (CUcontext)stack[--depth];
   return CUDA_SUCCESS;
 }
 

@@ -73,7 +73,7 @@ static Side side_of(int type, uint64_t address) { return (Side){.type = type, .a
 
 #define COPY(target_type, source_type, stream)                                                     \
   RETURN_IF_IDLE();                                                                                \
-  ENTER();                                                                                         \
+  ENTER_TO_QUEUE();                                                                                \
   return copy_box((Box){side_of(source_type, (uint64_t)source),                                    \
                         side_of(target_type, (uint64_t)target), size, 1, 1},                       \
                   stream)
@@ -122,7 +122,8 @@ static CUresult place(const Box *box, Side *side, const void *host, size_t x, si
 
 CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *c, CUstream stream) {
   RETURN_IF_IDLE();
-  ENTER();
+  ENTER_TO_QUEUE();
+  TRY((CUresult)knob.PITCHED_STATUS);
   Box box = {{c->srcMemoryType, c->srcDevice, c->srcPitch, c->srcY + c->Height},
              {c->dstMemoryType, c->dstDevice, c->dstPitch, c->dstY + c->Height},
              c->WidthInBytes, c->Height, 1};
@@ -133,7 +134,8 @@ CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *c, CUstream stream) {
 
 CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *c, CUstream stream) {
   RETURN_IF_IDLE();
-  ENTER();
+  ENTER_TO_QUEUE();
+  TRY((CUresult)knob.PITCHED_STATUS);
   REQUIRE(!c->srcLOD && !c->dstLOD && !c->reserved0 && !c->reserved1, INVALID_VALUE,
           "a field that must be 0 is not");
   Box box = {{c->srcMemoryType, c->srcDevice, c->srcPitch, c->srcHeight},

@@ -9,20 +9,23 @@
   X(CUDA_ERROR_INVALID_VALUE, 1)                                                                   \
   X(CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                   \
   X(CUDA_ERROR_NOT_INITIALIZED, 3)                                                                 \
+  X(CUDA_ERROR_DEVICE_UNAVAILABLE, 46)                                                             \
   X(CUDA_ERROR_NO_DEVICE, 100)                                                                     \
   X(CUDA_ERROR_INVALID_DEVICE, 101)                                                                \
   X(CUDA_ERROR_INVALID_IMAGE, 200)                                                                 \
   X(CUDA_ERROR_INVALID_CONTEXT, 201)                                                               \
   X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                                             \
   X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                                       \
-  X(CUDA_ERROR_JIT_COMPILATION_DISABLED, 223)                                                      \
   X(CUDA_ERROR_INVALID_HANDLE, 400)                                                                \
   X(CUDA_ERROR_NOT_FOUND, 500)                                                                     \
   X(CUDA_ERROR_NOT_READY, 600)                                                                     \
   X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                               \
   X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                                                          \
   X(CUDA_ERROR_MISALIGNED_ADDRESS, 716)                                                            \
-  X(CUDA_ERROR_LAUNCH_FAILED, 719)
+  X(CUDA_ERROR_LAUNCH_FAILED, 719)                                                                 \
+  X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)                                                    \
+  X(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, 901)                                                    \
+  X(CUDA_ERROR_UNKNOWN, 999)
 
 #define CONSTANTS(X)                                                                               \
   X(CU_MEMORYTYPE_HOST, 1)                                                                         \
@@ -31,8 +34,13 @@
   X(CU_STREAM_NON_BLOCKING, 1)                                                                     \
   X(CU_EVENT_BLOCKING_SYNC, 1)                                                                     \
   X(CU_EVENT_DISABLE_TIMING, 2)                                                                    \
+  X(CU_STREAM_CAPTURE_MODE_GLOBAL, 0)                                                              \
+  X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                                             \
+  X(CU_COMPUTEMODE_PROHIBITED, 2)                                                                  \
+  X(CU_COMPUTEMODE_EXCLUSIVE_PROCESS, 3)                                                           \
   X(CU_DEVICE_ATTRIBUTE_MAX_PITCH, 11)                                                             \
   X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                  \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 20)                                                          \
   X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41)                                                    \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)
@@ -50,10 +58,10 @@ CONSTANTS(CHECK)
 typedef enum { STATUSES(DECLARE) } CUresult;
 enum { CONSTANTS(DECLARE) };
 
-typedef int CUdevice, CUdevice_attribute, CUmemorytype;
+typedef int CUdevice, CUdevice_attribute, CUmemorytype, CUstreamCaptureMode;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUuuid CUuuid;
-typedef void *CUcontext, *CUstream, *CUevent, *CUmodule, *CUfunction;
+typedef void *CUcontext, *CUstream, *CUevent, *CUmodule, *CUfunction, *CUgraph;
 
 typedef struct {
   size_t srcXInBytes, srcY;

@@ -28,6 +28,7 @@ struct alignas(16) double2 {
   double x, y;
 };
 
+inline float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
 inline float2 make_float2(float x, float y) { return {x, y}; }
 inline double2 make_double2(double x, double y) { return {x, y}; }
 template <class A, class B> std::common_type_t<A, B> min(A a, B b) { return b < a ? b : a; }

@@ -77,6 +77,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   case CU_DEVICE_ATTRIBUTE_MAX_PITCH: *value = MAX_PITCH; break;
   // Few enough that a launch of a million items needs its grid-stride loop.
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = 13; break;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: *value = (int)knob.COMPUTE_MODE; break;
   case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: *value = 1; break;
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = knob.COMPUTE_CAPABILITY / 10; break;
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = knob.COMPUTE_CAPABILITY % 10; break;

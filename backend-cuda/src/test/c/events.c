@@ -38,7 +38,7 @@ CUresult cuEventCreate(CUevent *handle, unsigned flags) {
 }
 
 CUresult cuEventRecord(CUevent handle, CUstream stream_handle) {
-  ENTER();
+  ENTER_TO_QUEUE();
   Event *event;
   Stream *stream;
   TRY(find_object(EVENT, handle, &event));
@@ -74,7 +74,7 @@ CUresult cuEventSynchronize(CUevent handle) {
 
 CUresult cuStreamWaitEvent(CUstream stream_handle, CUevent handle, unsigned flags) {
   RETURN_IF_IDLE();
-  ENTER();
+  ENTER_TO_QUEUE();
   Event *event;
   Stream *stream;
   TRY(find_object(EVENT, handle, &event));

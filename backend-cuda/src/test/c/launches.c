@@ -66,7 +66,7 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream_handle, void **values, void **extra) {
   RETURN_IF_IDLE();
-  ENTER();
+  ENTER_TO_QUEUE();
   Function *function;
   Stream *stream;
   TRY(find_object(FUNCTION, handle, &function));
@@ -81,5 +81,6 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
   launch->grid_size = (Dim){grid_x, 1, 1};
   launch->block_size = (Dim){block_x, 1, 1};
   knob.LAUNCHES++;
+  knob.TILED_LAUNCHES += function->kernel->has_barriers;
   return submit(stream, work);
 }

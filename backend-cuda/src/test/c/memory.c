@@ -3,8 +3,9 @@
 
 static uint64_t used[MAX_DEVICES];
 
+// A context takes its share, so no allocation can be as large as the device.
 static uint64_t free_bytes(void) {
-  uint64_t taken = used[current_context()->device];
+  uint64_t taken = knob.MEMORY / 32 + used[current_context()->device];
   return taken < (uint64_t)knob.MEMORY ? knob.MEMORY - taken : 0;
 }
 

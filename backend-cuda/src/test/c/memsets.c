@@ -29,19 +29,19 @@ static CUresult set(CUdeviceptr address, uint32_t word, size_t width, size_t cou
 
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t count, CUstream stream) {
   RETURN_IF_IDLE();
-  ENTER();
+  ENTER_TO_QUEUE();
   return set(address, value * 0x01010101u, 1, count, stream);
 }
 
 CUresult cuMemsetD16Async(CUdeviceptr address, unsigned short value, size_t count, CUstream stream) {
   RETURN_IF_IDLE();
-  ENTER();
+  ENTER_TO_QUEUE();
   return set(address, value * 0x00010001u, 2, count, stream);
 }
 
 CUresult cuMemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUstream stream) {
   RETURN_IF_IDLE();
-  ENTER();
+  ENTER_TO_QUEUE();
   return set(address, value, 4, count, stream);
 }
 

@@ -28,7 +28,7 @@ static CUresult check_ptx(const char *text, size_t *size) {
   int major, minor, target;
   REQUIRE(header && sscanf(header, " .version %d.%d .target sm_%d", &major, &minor, &target) == 3,
           INVALID_IMAGE, "the image is neither a cubin nor PTX");
-  if (knob.NO_JIT) return CUDA_ERROR_JIT_COMPILATION_DISABLED;
+  TRY((CUresult)knob.JIT_STATUS);
   // PTX 8.0 came with CUDA 12.0, and 9.0 with 13.0.
   REQUIRE((major + 4) * 1000 + minor * 10 <= knob.DRIVER_VERSION, UNSUPPORTED_PTX_VERSION,
           "PTX %d.%d is newer than the driver", major, minor);

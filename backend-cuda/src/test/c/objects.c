@@ -31,6 +31,7 @@ static int compare(const void *left, const void *right) {
 void *add_object(Kind kind, size_t struct_size, uint64_t address, uint64_t size) {
   Object *object = zeroed(struct_size);
   *object = (Object){.kind = kind, .address = address, .size = size, .context = current_context()};
+  object->context_resets = object->context->resets;
   if (!tsearch(object, &table, compare)) abort();
   live[kind]++;
   knob.OBJECTS++;
@@ -48,10 +49,11 @@ void remove_object(Object *object) {
   free(object);
 }
 
+// The last release of a context ends its objects. They stay in the table, to count as leaks.
 void *object_at(uint64_t address) {
   Object key = {.address = address, .size = 1};
-  void **node = tfind(&key, &table, compare);
-  return node ? *node : NULL;
+  Object **node = tfind(&key, &table, compare);
+  return node && (*node)->context_resets == (*node)->context->resets ? *node : NULL;
 }
 
 CUresult find_object(Kind kind, const void *handle, void *result) {

@@ -1,8 +1,6 @@
 // Decides when queued work runs: only when the host insists, and then in the worst legal order.
 #include "stand_in.h"
 
-// Real drivers also make the caller wait once a queue is full.
-#define MAX_BACKLOG 65536
 // How far into another stream to look for a race.
 #define LOOK_AHEAD 64
 
@@ -126,6 +124,7 @@ CUresult submit(Stream *stream, Work *work) {
     busy_streams = stream;
   }
   stream->last = work;
-  if (++stream->backlog > MAX_BACKLOG) step(stream);
+  // Real drivers also make the caller wait once a queue is full.
+  if (++stream->backlog > knob.BACKLOG) step(stream);
   return CUDA_SUCCESS;
 }

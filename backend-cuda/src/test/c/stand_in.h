@@ -21,18 +21,23 @@
   X(MEMORY, 8LL << 30)                                                                             \
   X(DRIVER_VERSION, 13000)                                                                         \
   X(COMPUTE_CAPABILITY, 90)                                                                        \
+  X(COMPUTE_MODE, 0)                                                                               \
+  X(BACKLOG, 65536)                                                                                \
   X(INIT_STATUS, 0)                                                                                \
   X(IDLE, 0)                                                                                       \
-  X(NO_JIT, 0)                                                                                     \
+  X(JIT_STATUS, 0)                                                                                 \
+  X(PITCHED_STATUS, 0)                                                                             \
   X(OUT_OF_MEMORY_AT, 0)                                                                           \
   X(FAIL_AT, 0)                                                                                    \
+  X(GLITCH_AT, 0)                                                                                  \
   X(DROP_WAITS, 0)                                                                                 \
   X(DROP_CONTEXT_SWITCHES, 0)                                                                      \
   X(FAILURE, 0)                                                                                    \
   X(REFUSALS, 0)                                                                                   \
   X(OBJECTS, 0)                                                                                    \
   X(COPIES, 0)                                                                                     \
-  X(LAUNCHES, 0)
+  X(LAUNCHES, 0)                                                                                   \
+  X(TILED_LAUNCHES, 0)
 
 #define KNOB_FIELD(name, initial) long long name;
 extern struct Knobs {
@@ -53,13 +58,20 @@ unsigned random_below(unsigned bound);
     if (!(condition)) return refuse(CUDA_ERROR_##status, __VA_ARGS__);                             \
   } while (0)
 #define LOCK() __attribute__((cleanup(unlock), unused)) int locked_ = lock(__func__)
-// A call in the current context. One that releases something goes on after a sticky error.
+// A call in the current context. One that queues work is safe beside a graph capture, and one that
+// releases something goes on after a sticky error.
 #define ENTER()                                                                                    \
-  ENTER_TO_RELEASE();                                                                              \
-  TRY(sticky_error())
+  ENTER_TO_QUEUE();                                                                                \
+  TRY(check_capture())
+#define ENTER_TO_QUEUE()                                                                           \
+  LOCK();                                                                                          \
+  TRY(enter());                                                                                    \
+  TRY(sticky_error());                                                                             \
+  TRY(injected_glitch())
 #define ENTER_TO_RELEASE()                                                                         \
   LOCK();                                                                                          \
-  TRY(enter())
+  TRY(enter());                                                                                    \
+  TRY(check_capture())
 #define RETURN_IF_IDLE()                                                                           \
   if (knob.IDLE) return CUDA_SUCCESS
 
@@ -68,19 +80,21 @@ void unlock(int *locked);
 CUresult enter(void);
 CUresult sticky_error(void);
 CUresult injected_shortage(void);
+CUresult injected_glitch(void);
 __attribute__((format(printf, 2, 3))) CUresult refuse(CUresult status, const char *format, ...);
 void fail_for_good(CUresult status, const char *why);
 
-// devices.c and contexts.c
+// devices.c, contexts.c and captures.c
 
 typedef struct {
   int device;
-  long references;
+  long references, resets;
 } Context;
 
 CUresult check_initialized(void);
 CUresult check_device(CUdevice device);
 CUresult check_context(void);
+CUresult check_capture(void);
 Context *current_context(void);
 
 // objects.c: everything that has a handle or an address. A stale one finds nothing.
@@ -91,7 +105,7 @@ typedef struct {
   Kind kind;
   uint64_t address, size;
   Context *context;
-  long queued_uses;
+  long context_resets, queued_uses;
 } Object;
 
 void *zeroed(size_t size);

@@ -1,6 +1,7 @@
 package dev.ferry.backend.cuda;
 
 import static java.lang.invoke.MethodType.methodType;
+import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -16,25 +17,23 @@ import org.jspecify.annotations.Nullable;
  * native frame on its stack stays where it is, so the code runs inside an upcall.
  */
 final class Carrier {
-  private static final ScopedValue<Carrier> CURRENT = ScopedValue.newInstance();
+  private static final ThreadLocal<Carrier> OWN = ThreadLocal.withInitial(Carrier::new);
   private static final MethodHandle THROUGH_NATIVE_FRAME = link();
 
-  private final Call call;
+  private @Nullable Call call;
   private @Nullable Throwable thrown;
 
-  private Carrier(Call call) {
-    this.call = call;
-  }
+  private Carrier() {}
 
   static int hold(Call call) {
-    Carrier carrier = new Carrier(call);
-    int status =
-        Status.of(
-            () ->
-                ScopedValue.where(CURRENT, carrier)
-                    .call(() -> (int) THROUGH_NATIVE_FRAME.invokeExact()));
-    if (carrier.thrown != null) {
-      throw Call.rethrow(carrier.thrown);
+    Carrier carrier = OWN.get();
+    carrier.call = call;
+    int status = Status.of(() -> (int) THROUGH_NATIVE_FRAME.invokeExact());
+    Throwable thrown = carrier.thrown;
+    carrier.call = null;
+    carrier.thrown = null;
+    if (thrown != null) {
+      throw Call.rethrow(thrown);
     }
     return status;
   }
@@ -42,9 +41,9 @@ final class Carrier {
   /** An exception that left an upcall would end the JVM. */
   @SuppressWarnings("UnusedMethod") // link() finds it by name
   private static int enter() {
-    Carrier carrier = CURRENT.get();
+    Carrier carrier = OWN.get();
     try {
-      return Status.of(carrier.call);
+      return Status.of(requireNonNull(carrier.call));
     } catch (RuntimeException | Error e) {
       carrier.thrown = e;
       return 0;

@@ -1,9 +1,5 @@
 package dev.ferry.backend.cuda;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static jcuda.driver.CUresult.CUDA_SUCCESS;
-
-import java.lang.foreign.Arena;
 import java.util.List;
 import jcuda.driver.CUcontext;
 import jcuda.driver.JCudaDriver;
@@ -13,9 +9,6 @@ import jcuda.driver.JCudaDriver;
  * pushed for each call and popped after it, so every thread keeps the context that it had.
  */
 final class Context implements AutoCloseable {
-  /** Where pops write the context that nobody reads. cuda.h does not say that null will do. */
-  private static final long POPPED = Arena.global().allocate(ADDRESS).address();
-
   private final Gpu gpu;
   private final CUcontext context = new CUcontext();
   private final long handle;
@@ -36,6 +29,12 @@ final class Context implements AutoCloseable {
     return List.of(handle, context);
   }
 
+  /** Makes a call that puts work on a stream. */
+  void queue(String name, Call call) {
+    Status.check(name, queueStatus(call));
+  }
+
+  /** Makes any other call. */
   void call(String name, Call call) {
     Status.check(name, status(call));
   }
@@ -51,23 +50,18 @@ final class Context implements AutoCloseable {
   }
 
   int status(Call call) {
-    return Thread.currentThread().isVirtual()
-        ? Carrier.hold(() -> whileCurrent(call))
-        : whileCurrent(call);
+    return queueStatus(() -> ThreadState.ignoringCaptures(call));
   }
 
-  private int whileCurrent(Call call) {
-    int status = Downcalls.cuCtxPushCurrent(handle);
-    if (status != CUDA_SUCCESS) {
-      return status;
-    }
-    int popped;
-    try {
-      status = Status.of(call);
-    } finally {
-      popped = Downcalls.cuCtxPopCurrent(POPPED);
-    }
-    return status != CUDA_SUCCESS ? status : popped;
+  int queueStatus(Call call) {
+    return Thread.currentThread().isVirtual()
+        ? Carrier.hold(() -> ThreadState.inContext(handle, call))
+        : ThreadState.inContext(handle, call);
+  }
+
+  /** Runs a user's code on this platform thread. */
+  void lend(Runnable action) {
+    ThreadState.lendContext(handle, action);
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.ferry.spi.Driver;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import jcuda.driver.CUcomputemode;
 
 /** NVIDIA GPUs, through the CUDA driver API. Applications select it by the name {@code cuda}. */
 @AutoService(Backend.class)
@@ -36,8 +37,21 @@ public final class CudaBackend implements Backend {
       return CudaDriver.open(gpu);
     } catch (DeviceException | DeviceOutOfMemoryException e) {
       throw new BackendUnavailableException(
-          "cuda:%s (%s) could not be opened: %s".formatted(index, gpu.name(), e.getMessage()), e);
+          "cuda:%s (%s) could not be opened: %s%s"
+              .formatted(index, gpu.name(), e.getMessage(), restriction(gpu)),
+          e);
     }
+  }
+
+  /** The driver's own word for a prohibited GPU is "unknown error". */
+  private static String restriction(Gpu gpu) {
+    return switch (gpu.computeMode()) {
+      case CUcomputemode.CU_COMPUTEMODE_PROHIBITED ->
+          " Its compute mode admits no process; nvidia-smi -c changes that.";
+      case CUcomputemode.CU_COMPUTEMODE_EXCLUSIVE_PROCESS ->
+          " Its compute mode admits one process at a time; nvidia-smi shows which has it.";
+      default -> "";
+    };
   }
 
   @Override

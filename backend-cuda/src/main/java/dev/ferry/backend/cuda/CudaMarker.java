@@ -11,7 +11,9 @@ import jcuda.driver.JCudaDriver;
 
 /** A recorded event. */
 sealed class CudaMarker implements Marker {
-  private static final long SPIN_NANOS = 2_000_000;
+  /** A nap ends about 0.1 ms late, which must be a small part of the wait. */
+  private static final long SPIN_NANOS = 10_000_000;
+
   private static final long LONGEST_NAP_NANOS = 1_000_000;
   private static final int WAIT_PER_NAP = 128;
 
@@ -26,7 +28,7 @@ sealed class CudaMarker implements Marker {
     event = pool.take();
     handle = Handles.raw(event);
     try {
-      context.call("cuEventRecord", () -> JCudaDriver.cuEventRecord(event, stream));
+      context.queue("cuEventRecord", () -> JCudaDriver.cuEventRecord(event, stream));
       if (Platform.WINDOWS) {
         // Windows holds commands back in batches until something asks about them.
         query();

@@ -11,7 +11,7 @@ import java.util.Set;
 /** Loaded code, and the functions of it that were asked for. */
 final class CudaModule implements AutoCloseable {
   /** The image is invalid, for another GPU or driver, or needs a compiler that is absent or off. */
-  private static final Set<Integer> REFUSALS = Set.of(200, 209, 218, 221, 222, 223, 300, 302);
+  private static final Set<Integer> REFUSALS = Set.of(200, 209, 218, 221, 222, 223, 300, 302, 303);
 
   private final Context context;
   private final long handle;

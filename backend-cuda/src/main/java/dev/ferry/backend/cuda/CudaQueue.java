@@ -1,6 +1,5 @@
 package dev.ferry.backend.cuda;
 
-import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
 
 import dev.ferry.spi.CommandQueue;
@@ -46,7 +45,7 @@ final class CudaQueue implements CommandQueue {
     copy.source = CudaMemory.address(source, sourceOffset);
     copy.target = CudaMemory.address(target, targetOffset);
     copy.byteSize = byteSize;
-    context.call("cuMemcpyAsync", copy);
+    context.queue("cuMemcpyAsync", copy);
   }
 
   @Override
@@ -96,19 +95,14 @@ final class CudaQueue implements CommandQueue {
 
   @Override
   public void waitFor(Marker marker) {
-    context.call(
+    context.queue(
         "cuStreamWaitEvent",
         () -> JCudaDriver.cuStreamWaitEvent(stream, ((CudaMarker) marker).event, 0));
   }
 
   @Override
   public void interop(Runnable action) {
-    context.call(
-        "Switching the context",
-        () -> {
-          action.run();
-          return CUDA_SUCCESS;
-        });
+    context.lend(action);
   }
 
   @Override

@@ -25,6 +25,8 @@ final class Downcalls {
   // These are made for each command or poll, where JNI and JCuda's pointer objects cost too much.
   private static final MethodHandle PUSH = bind("cuCtxPushCurrent_v2", JAVA_LONG);
   private static final MethodHandle POP = bind("cuCtxPopCurrent_v2", JAVA_LONG);
+  private static final MethodHandle CAPTURE_MODE =
+      bind("cuThreadExchangeStreamCaptureMode", ADDRESS);
   private static final MethodHandle QUERY = bind("cuEventQuery", JAVA_LONG);
   private static final MethodHandle MEMCPY =
       bind("cuMemcpyAsync", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
@@ -97,6 +99,10 @@ final class Downcalls {
     } catch (Throwable e) {
       throw Call.rethrow(e);
     }
+  }
+
+  static int cuThreadExchangeStreamCaptureMode(MemorySegment mode) throws Throwable {
+    return (int) CAPTURE_MODE.invokeExact(mode);
   }
 
   static int cuEventQuery(long event) throws Throwable {

@@ -2,6 +2,7 @@ package dev.ferry.backend.cuda;
 
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_MODE;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_PITCH;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
 
@@ -23,6 +24,7 @@ record Gpu(
     int architecture,
     int multiprocessors,
     int maxPitch,
+    int computeMode,
     Version driverVersion) {
   private static final int MAX_NAME_BYTES = 256;
 
@@ -40,6 +42,7 @@ record Gpu(
             + attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
         attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         attribute(device, CU_DEVICE_ATTRIBUTE_MAX_PITCH),
+        attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE),
         driverVersion);
   }
 

@@ -54,7 +54,7 @@ record KernelSource(String entry, String text) {
   static KernelSource of(Kernel kernel) {
     StringBuilder declared = new StringBuilder();
     StringBuilder passed = new StringBuilder();
-    StringBuilder macros = new StringBuilder();
+    StringBuilder macros = new StringBuilder(MathConstants.DEFINITIONS);
     StringBuilder named = new StringBuilder();
     int count = 0;
     for (Parameter parameter : kernel.parameters()) {

@@ -63,7 +63,7 @@ final class Launcher {
     int grid = (int) Math.min(blocks, maxBlocks);
     count = 0;
     used = 0;
-    context.call(
+    context.queue(
         "cuLaunchKernel",
         () -> Downcalls.cuLaunchKernel(function, grid, THREADS, stream, pointers));
   }

@@ -20,7 +20,7 @@ final class Memsets {
     CUdeviceptr start = Handles.pointer(CudaMemory.address(target));
     long count = target.runBytes() / period;
     ByteBuffer value = ByteBuffer.wrap(pattern).order(ByteOrder.nativeOrder());
-    context.call(
+    context.queue(
         "cuMemsetAsync",
         () ->
             switch (period) {

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ferry.DeviceOutOfMemoryException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
@@ -16,8 +17,8 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 
 /** A loaded NVRTC. JCuda's binding is not used, since it loads only CUDA 12's. */
@@ -70,12 +71,12 @@ final class Nvrtc {
    * @throws IllegalArgumentException with the log, if the source does not compile
    */
   byte[] compile(KernelSource source, int architecture) {
-    Thread.Builder threads =
-        Thread.ofPlatform().daemon().name("ferry-nvrtc").stackSize(STACK_BYTES);
+    // Waiting for a CompletableFuture would run a pool's other tasks on this thread.
+    FutureTask<byte[]> task = new FutureTask<>(() -> compileHere(source, architecture));
+    Thread.ofPlatform().daemon().name("ferry-nvrtc").stackSize(STACK_BYTES).start(task);
     try {
-      return CompletableFuture.supplyAsync(() -> compileHere(source, architecture), threads::start)
-          .join();
-    } catch (CompletionException e) {
+      return Uninterruptibles.getUninterruptibly(task);
+    } catch (ExecutionException e) {
       throw Call.rethrow(e.getCause() == null ? e : e.getCause());
     }
   }

@@ -31,13 +31,12 @@ final class PitchedCopies {
       return false;
     }
     int status =
-        context.status(
+        context.queueStatus(
             () ->
                 source.rank() == 1
                     ? JCudaDriver.cuMemcpy2DAsync(plane(source, target), stream)
                     : JCudaDriver.cuMemcpy3DAsync(box(source, target), stream));
-    // A driver with a limit that cuda.h does not state has queued nothing, and Ferry has other
-    // ways.
+    // A driver with a limit that cuda.h does not state has queued nothing.
     if (status == CUDA_ERROR_INVALID_VALUE) {
       return false;
     }

@@ -1,6 +1,9 @@
 package dev.ferry.backend.cuda;
 
 import static dev.ferry.DataType.INT32;
+import static dev.ferry.backend.cuda.ThreadState.currentContext;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -12,8 +15,13 @@ import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
+import dev.ferry.NativeAction;
+import dev.ferry.Priority;
 import dev.ferry.Stream;
+import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Driver;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -23,10 +31,13 @@ import java.util.concurrent.Future;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUgraph;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Ferry beside other CUDA code in the process, and on virtual threads. */
 @ExtendWith(Installed.class)
@@ -37,12 +48,86 @@ class CoexistenceTest {
     assertEquals(0, JCudaDriver.cuCtxCreate(foreign, 0, Installed.gpu().device()));
     try {
       roundTrip();
-      assertEquals(Handles.raw(foreign), current());
+      assertEquals(Handles.raw(foreign), currentContext());
     } finally {
       assertEquals(0, JCudaDriver.cuCtxDestroy(foreign));
     }
     roundTrip();
-    assertEquals(0, current());
+    assertEquals(0, currentContext());
+  }
+
+  /** What a native action may do to the thread's contexts, and fail to undo. */
+  enum Meddling {
+    NONE,
+    UNBIND,
+    REPLACE,
+    PUSH
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void putsTheCallersContextBackWhateverAnActionDoes(Meddling meddling) {
+    CUcontext other = new CUcontext();
+    CUcontext callers = new CUcontext();
+    assertEquals(0, JCudaDriver.cuCtxCreate(other, 0, Installed.gpu().device()));
+    assertEquals(0, JCudaDriver.cuCtxPopCurrent(new CUcontext()));
+    NativeAction action =
+        _ ->
+            assertEquals(
+                0,
+                switch (meddling) {
+                  case NONE -> 0;
+                  case UNBIND -> JCudaDriver.cuCtxSetCurrent(new CUcontext());
+                  case REPLACE -> JCudaDriver.cuCtxSetCurrent(other);
+                  case PUSH -> JCudaDriver.cuCtxPushCurrent(other);
+                });
+    try (Device device = Ferry.open("cuda:0")) {
+      Stream stream = device.defaultStream();
+      stream.interop(List.of(), List.of(), action);
+      assertEquals(0, currentContext());
+
+      assertEquals(0, JCudaDriver.cuCtxCreate(callers, 0, Installed.gpu().device()));
+      stream.interop(List.of(), List.of(), action);
+      assertEquals(Handles.raw(callers), currentContext());
+      assertEquals(0, JCudaDriver.cuCtxDestroy(callers));
+
+      try (Context primary = new Context(Installed.gpu())) {
+        primary.lend(
+            () -> {
+              stream.interop(List.of(), List.of(), action);
+              assertEquals(primary.nativeHandles().getFirst(), currentContext());
+            });
+      }
+      assertEquals(0, currentContext());
+      roundTrip(device);
+    } finally {
+      assertEquals(0, JCudaDriver.cuCtxDestroy(other));
+    }
+  }
+
+  @Test
+  void worksBesideAGraphCaptureAndDoesNotSpoilIt() {
+    CUgraph graph = new CUgraph();
+    try (Driver theirs = CudaDriver.open(Installed.gpu());
+        CommandQueue queue = theirs.newQueue("captured", Priority.NORMAL);
+        Device device = Ferry.open("cuda:0")) {
+      CUstream stream = (CUstream) queue.nativeHandles().getLast();
+      queue.interop(
+          () ->
+              assertEquals(
+                  0, JCudaDriver.cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL)));
+      try {
+        roundTrip(device);
+      } finally {
+        queue.interop(() -> assertEquals(0, JCudaDriver.cuStreamEndCapture(stream, graph)));
+      }
+      queue.interop(() -> assertEquals(0, JCudaDriver.cuGraphDestroy(graph)));
+    }
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment mode = arena.allocateFrom(JAVA_INT, CU_STREAM_CAPTURE_MODE_GLOBAL);
+      assertEquals(0, Status.of(() -> Downcalls.cuThreadExchangeStreamCaptureMode(mode)));
+      assertEquals(CU_STREAM_CAPTURE_MODE_GLOBAL, mode.get(JAVA_INT, 0), "the thread's own mode");
+    }
   }
 
   @Test
@@ -80,8 +165,8 @@ class CoexistenceTest {
               List.of(),
               List.of(array, pinned),
               scope -> {
-                assertEquals(scope.context(Long.class), current());
-                assertEquals(current(), Handles.raw(scope.context(CUcontext.class)));
+                assertEquals(scope.context(Long.class), currentContext());
+                assertEquals(currentContext(), Handles.raw(scope.context(CUcontext.class)));
                 CUstream stream = scope.stream(CUstream.class);
                 assertEquals(scope.stream(Long.class), Handles.raw(stream));
                 CUdeviceptr base = scope.memory(array, CUdeviceptr.class);
@@ -93,7 +178,7 @@ class CoexistenceTest {
                 CUdeviceptr whole = base.withByteOffset(scope.byteOffset(array));
                 assertEquals(0, JCudaDriver.cuMemcpyDtoHAsync(host, whole, 32, stream));
               });
-      assertEquals(0, current());
+      assertEquals(0, currentContext());
       int[] result = new int[8];
       device.defaultStream().copy(pinned, HostArray.of(result));
       assertArrayEquals(new int[] {0, 0, 0, 7, 7, 0, 0, 0}, result);
@@ -110,10 +195,10 @@ class CoexistenceTest {
                 "a call that sleeps",
                 () -> {
                   Thread.sleep(1);
-                  assertEquals(handle, current());
+                  assertEquals(handle, currentContext());
                   return 0;
                 });
-            assertEquals(0, current());
+            assertEquals(0, currentContext());
             RuntimeException thrown = new IllegalStateException();
             Call failing =
                 () -> {
@@ -145,12 +230,6 @@ class CoexistenceTest {
         outcome.get();
       }
     }
-  }
-
-  private static long current() {
-    CUcontext context = new CUcontext();
-    JCudaDriver.cuCtxGetCurrent(context);
-    return Handles.raw(context);
   }
 
   private static void roundTrip() {

@@ -113,6 +113,7 @@ class DriverTest {
   @ParameterizedTest
   @CsvSource({
     "slices that are no whole number of rows apart, 4, 5, 61, 10",
+    "a pitch above the device's largest, 2, 2, 4294967296, 2147483648",
     "axes in the other order, 4, 5, 10, 40",
     "many short rows, 40, 50, 500, 10"
   })

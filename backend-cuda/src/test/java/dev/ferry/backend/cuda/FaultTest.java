@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.BackendUnavailableException;
+import dev.ferry.Capability;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceException;
@@ -15,18 +16,28 @@ import dev.ferry.Event;
 import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
+import dev.ferry.Kernel;
 import dev.ferry.Stream;
+import dev.ferry.backend.cuda.probe.Probe;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import jcuda.driver.CUresult;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each driver call of a program fails in turn: no wrong data, no hang, and nothing left behind. */
 @ExtendWith(Installed.class)
 class FaultTest {
+  private static final Kernel NEGATE =
+      Kernel.builder("negate").inOut("x", FLOAT64).c("x[i] = -x[i];").build();
+
   @BeforeEach
   void needStandIn() {
     Installed.needStandIn();
@@ -35,6 +46,12 @@ class FaultTest {
   @Test
   void aStickyErrorAtAnyCallFailsTheDevice() {
     Set<String> outcomes = sweep("FAIL_AT", "CUDA_ERROR_ILLEGAL_ADDRESS");
+    assertEquals(Set.of("done", "BackendUnavailableException", "DeviceException"), outcomes);
+  }
+
+  @Test
+  void anErrorThatLeavesWorkRunningFailsTheDeviceAndNothingInUseIsFreed() {
+    Set<String> outcomes = sweep("GLITCH_AT", "CUDA_ERROR_UNKNOWN");
     assertEquals(Set.of("done", "BackendUnavailableException", "DeviceException"), outcomes);
   }
 
@@ -51,6 +68,7 @@ class FaultTest {
       Installed.set(knob, call);
       try (Device device = Ferry.open("cuda:0")) {
         exercise(device);
+        launch(device);
         outcomes.add("done");
       } catch (BackendUnavailableException | DeviceException | DeviceOutOfMemoryException e) {
         assertTrue(e.getMessage().contains(cause), e.getMessage());
@@ -92,14 +110,53 @@ class FaultTest {
     assertTrue(reason.contains("only in a new process"), reason);
   }
 
+  @ParameterizedTest
+  @CsvSource({"2, admits no process", "3, admits one process at a time"})
+  void namesAComputeModeThatKeepsThisProcessOut(int mode, String reason) throws Exception {
+    Map<String, String> environment = Map.of("FERRY_STAND_IN_COMPUTE_MODE", "" + mode);
+    String line = Fork.start(environment, List.of(), Probe.class).lines().getFirst();
+    assertTrue(line.contains(reason), line);
+  }
+
   @Test
-  void worksWithoutTheBuiltInKernelsWhenTheDriverCannotCompilePtx() {
-    Installed.set("NO_JIT", 1);
+  void findsAnotherWayWhenTheDriverRefusesAPitch() {
+    Installed.set("PITCHED_STATUS", CUresult.CUDA_ERROR_INVALID_VALUE);
+    try (Device device = Ferry.open("cuda:0")) {
+      exercise(device);
+    }
+    Installed.set("PITCHED_STATUS", CUresult.CUDA_ERROR_UNKNOWN);
+    try (Device device = Ferry.open("cuda:0")) {
+      String message = assertThrows(DeviceException.class, () -> exercise(device)).getMessage();
+      assertTrue(message.contains("cuMemcpy2DAsync"), message);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {221, 223, 303})
+  void worksWithoutTheBuiltInKernelsWhenTheDriverCannotCompilePtx(int status) {
+    Installed.set("JIT_STATUS", status);
     long launches = Installed.get("LAUNCHES");
     try (Device device = Ferry.open("cuda:0")) {
       exercise(device);
     }
     assertEquals(launches, Installed.get("LAUNCHES"));
+  }
+
+  /** Maps, and where there is a compiler, compiles and launches. */
+  private static void launch(Device device) {
+    double[] values = {1, 2};
+    HostArray<Double> host = HostArray.of(values);
+    Stream stream = device.defaultStream();
+    boolean compiles = device.info().supports(Capability.KERNELS);
+    try (DeviceArray<Double> twin = device.map(host)) {
+      stream.toDevice(host);
+      stream.interop(List.of(twin), List.of(), scope -> scope.memory(twin, Long.class));
+      if (compiles) {
+        stream.launch(NEGATE, 2, twin);
+      }
+      stream.fromDevice(host);
+    }
+    assertEquals(compiles ? -2 : 2, values[1]);
   }
 
   /** Uses staging, pinned memory, both kinds of fill and of strided copy, waits and timing. */

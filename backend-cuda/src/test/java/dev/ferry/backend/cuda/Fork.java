@@ -22,7 +22,7 @@ record Fork(Process process) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
-    command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-cp", CLASS_PATH));
+    command.addAll(List.of("-Xcheck:jni", "--enable-native-access=ALL-UNNAMED", "-cp", CLASS_PATH));
     command.addAll(options);
     command.add(main.getName());
     command.addAll(List.of(arguments));

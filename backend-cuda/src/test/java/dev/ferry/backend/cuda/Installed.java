@@ -29,17 +29,21 @@ final class Installed implements BeforeEachCallback, AfterEachCallback {
           "OUT_OF_MEMORY_AT",
           "FAIL_AT",
           "FAILURE",
-          "NO_JIT",
+          "GLITCH_AT",
+          "JIT_STATUS",
+          "PITCHED_STATUS",
           "DROP_WAITS",
           "DROP_CONTEXT_SWITCHES");
 
   private long objects;
+  private long backlog;
 
   @Override
   public void beforeEach(ExtensionContext context) {
     gpu();
     if (isStandIn()) {
       objects = get("OBJECTS");
+      backlog = get("BACKLOG");
       set("REFUSALS", 0);
     }
   }
@@ -48,6 +52,7 @@ final class Installed implements BeforeEachCallback, AfterEachCallback {
   public void afterEach(ExtensionContext context) {
     if (isStandIn()) {
       heal();
+      set("BACKLOG", backlog);
       assertEquals(0, takeRefusals(), "calls that the stand-in refused");
       assertEquals(objects, get("OBJECTS"), "driver objects");
     }

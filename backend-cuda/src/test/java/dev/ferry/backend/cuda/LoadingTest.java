@@ -38,7 +38,7 @@ class LoadingTest {
     "FERRY_STAND_IN_INIT_STATUS, 34, the toolkit's stub",
     "FERRY_STAND_IN_INIT_STATUS, 803, does not match the running kernel driver",
     "FERRY_STAND_IN_INIT_STATUS, 804, forward-compatibility",
-    "FERRY_STAND_IN_INIT_STATUS, 999, cuInit returned an error .999.",
+    "FERRY_STAND_IN_INIT_STATUS, 999, cuInit returned CUDA_ERROR_UNKNOWN .999",
     "FERRY_STAND_IN_DRIVER_VERSION, 11080, offers CUDA 11.8",
     "CUDA_VISIBLE_DEVICES, '', no GPU with CUDA_VISIBLE_DEVICES=''"
   })
@@ -112,7 +112,7 @@ class LoadingTest {
         List.of(
             TRANSPOSED.getFirst(),
             "CUDA stand-in 1, not a GPU",
-            "Optional.*1.",
+            ".*1.?",
             ".*ferry.cuda.nvrtc is '.*', where NVRTC 12 or 13 could not be loaded.*"),
         Fork.start(environment, options, Probe.class, "details").lines());
   }

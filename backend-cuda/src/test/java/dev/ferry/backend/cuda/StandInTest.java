@@ -7,8 +7,10 @@ import static jcuda.driver.CUmemorytype.CU_MEMORYTYPE_HOST;
 import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_CONTEXT;
 import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_HANDLE;
 import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
+import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -29,6 +31,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import jcuda.driver.CUDA_MEMCPY2D;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.AfterEach;
@@ -111,6 +116,27 @@ class StandInTest {
   }
 
   @Test
+  void refusesToAllocateDuringACaptureAndSpoilsIt() {
+    context.queue(
+        "cuStreamBeginCapture",
+        () -> JCudaDriver.cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    assertRefused(
+        CUresult.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+        context.queueStatus(() -> JCudaDriver.cuMemAlloc(new CUdeviceptr(), 8)));
+    assertEquals(
+        CUresult.CUDA_ERROR_STREAM_CAPTURE_INVALIDATED,
+        context.queueStatus(() -> JCudaDriver.cuStreamEndCapture(stream, new CUgraph())));
+  }
+
+  @Test
+  void runsWorkAtOnceWithNoBacklog() {
+    MemorySegment bytes = pinned.segment().orElseThrow().fill((byte) 0);
+    Installed.set("BACKLOG", 0);
+    queue.copy(device, 0, pinned, 0, SIZE);
+    assertNotEquals(0, bytes.get(JAVA_BYTE, SIZE - 1));
+  }
+
+  @Test
   void runsWorkOnlyWhenAskedAndStartsDirty() {
     MemorySegment bytes = pinned.segment().orElseThrow().fill((byte) 0);
     queue.copy(device, 0, pinned, 0, SIZE);
@@ -144,9 +170,10 @@ class StandInTest {
   }
 
   @Test
-  void reportsLeaksAtExit() throws Exception {
-    assertEquals(
+  void endsAContextsObjectsWithItAndReportsLeaksAtExit() throws Exception {
+    assertLinesMatch(
         List.of(
+            "CUDA stand-in: cuMemFree_v2 refused: .* is no live device allocation",
             "CUDA stand-in: leaked 1 device allocation(s)",
             "CUDA stand-in: leaked 1 context reference(s)"),
         Fork.start(Map.of(), List.of(), Careless.class).lines());
@@ -177,13 +204,17 @@ class StandInTest {
     assertEquals(List.of(), new Fork(compiler).lines());
   }
 
-  /** Leaks an allocation, and if given an argument also touches it. */
+  /** Frees an allocation too late, and if given an argument touches it first. */
   static final class Careless {
     public static void main(String[] arguments) {
-      DeviceMemory memory = new DeviceMemory(new Context(Installation.gpus().getFirst()), 8);
+      Gpu gpu = Installation.gpus().getFirst();
+      Context context = new Context(gpu);
+      DeviceMemory memory = new DeviceMemory(context, 8);
       if (arguments.length > 0) {
         MemorySegment.ofAddress(memory.address).reinterpret(8).get(JAVA_BYTE, 0);
       }
+      context.close();
+      new Context(gpu).status(() -> JCudaDriver.cuMemFree(Handles.pointer(memory.address)));
     }
   }
 
