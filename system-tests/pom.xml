@@ -15,7 +15,10 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <test.jvm.options>-Dferry.opencl.sharedMemory=false</test.jvm.options>
+    <!-- A quick run is over before the optimising compiler has paid for itself. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <!-- PoCL then takes the paths of a GPU. Those of shared memory are cpu's too. -->
+    <test.jvm.options>-Dferry.opencl.sharedMemory=false ${test.jit}</test.jvm.options>
   </properties>
 
   <dependencies>
@@ -69,6 +72,31 @@
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- Where the CUDA backend's build leaves its stand-in, unless there is a GPU. -->
+            <LD_LIBRARY_PATH>${project.basedir}/../backend-cuda/target/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
+            <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
+          </environmentVariables>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>thorough</id>
+      <activation>
+        <property>
+          <name>ferry.tck.thorough</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <test.jit/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

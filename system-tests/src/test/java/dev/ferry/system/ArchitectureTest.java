@@ -1,0 +1,134 @@
+package dev.ferry.system;
+
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The arrows between modules, and between the runtime's packages. */
+class ArchitectureTest {
+  private static final String API = "dev.ferry";
+  private static final String SPI = "dev.ferry.spi";
+  private static final String INTERNAL = "dev.ferry.internal";
+  private static final String RUNTIME = "dev.ferry.runtime";
+
+  @ParameterizedTest(name = "{0} uses at most: {1}")
+  @CsvSource({
+    "ops,     profile memory order host plan",
+    "profile, order",
+    "memory,  order",
+    "order,   order",
+    "host,    plan",
+    "plan,    plan"
+  })
+  void theRuntimesPackagesPointOneWay(String name, String below) {
+    String own = RUNTIME + "." + name;
+    String[] allowed =
+        Arrays.stream((name + " " + below).split(" "))
+            .map(other -> RUNTIME + "." + other)
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage(own)
+        .should()
+        .dependOnClassesThat(resideInAPackage(RUNTIME + "..").and(resideOutsideOfPackages(allowed)))
+        .check(Classes.PRODUCT);
+  }
+
+  @ParameterizedTest(name = "{0} uses at most: {1}")
+  @CsvSource({
+    "runtime,        dev.ferry dev.ferry.spi dev.ferry.internal",
+    "backend.cpu,    dev.ferry dev.ferry.spi",
+    "backend.opencl, dev.ferry dev.ferry.spi",
+    "backend.cuda,   dev.ferry dev.ferry.spi",
+    "tck,            dev.ferry dev.ferry.spi",
+    "examples,       dev.ferry",
+    "benchmarks,     dev.ferry dev.ferry.spi",
+    "cli,            dev.ferry dev.ferry.tck.. dev.ferry.examples.. dev.ferry.benchmarks.."
+  })
+  void theModulesPointOneWay(String module, String below) {
+    String own = API + "." + module + "..";
+    noClasses()
+        .that()
+        .resideInAPackage(own)
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage(API + "..")
+                .and(resideOutsideOfPackages((own + " " + below).split(" "))))
+        .check(Classes.PRODUCT);
+  }
+
+  /** The API, the SPI and the view arithmetic are one module, whose types name each other. */
+  @Test
+  void noPackagesFormACycle() {
+    slices()
+        .matching("(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(Classes.PRODUCT.that(resideOutsideOfPackages(API, SPI, INTERNAL)));
+  }
+
+  @Test
+  void theApiNeedsOnlyTheJdk() {
+    classes()
+        .that()
+        .resideInAnyPackage(API, SPI, INTERNAL)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(API, SPI, INTERNAL, "java..", "org.jspecify.annotations")
+        .check(Classes.PRODUCT);
+  }
+
+  @Test
+  void theApiMakesNoNativeCall() {
+    noMethods()
+        .that()
+        .areDeclaredInClassesThat()
+        .resideInAnyPackage(API, SPI, INTERNAL)
+        .should()
+        .haveModifier(JavaModifier.NATIVE)
+        .check(Classes.PRODUCT);
+    noClasses()
+        .that()
+        .resideInAnyPackage(API, SPI, INTERNAL)
+        .should()
+        .callMethodWhere(target(annotatedWith("jdk.internal.javac.Restricted")))
+        .check(Classes.PRODUCT);
+  }
+
+  @Test
+  void theCheckForNativeCallsSeesABackendsCalls() {
+    assertTrue(
+        noClasses()
+            .should()
+            .callMethodWhere(target(annotatedWith("jdk.internal.javac.Restricted")))
+            .evaluate(Classes.PRODUCT)
+            .hasViolation());
+  }
+
+  @Test
+  void noPublicSignatureShowsAnInternalType() {
+    for (JavaClass type : Classes.PRODUCT.that(resideInAnyPackage(API, SPI))) {
+      for (Method method : type.reflect().getMethods()) {
+        if (type.getModifiers().contains(JavaModifier.PUBLIC)) {
+          assertFalse(method.toGenericString().contains(INTERNAL), method::toGenericString);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.ferry.system;
+
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import dev.ferry.BackendUnavailableException;
+import dev.ferry.Ferry;
+import dev.ferry.system.watch.Target;
+import java.util.Locale;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** The settings of this run of the tests, which are the TCK's. */
+final class Run {
+  static final long SEED = Long.parseLong(System.getProperty("ferry.tck.seed", "1").strip());
+  static final boolean THOROUGH = Boolean.getBoolean("ferry.tck.thorough");
+
+  /** Held, because a logger that is collected forgets its level. */
+  private static final Logger LOG = Logger.getLogger("dev.ferry");
+
+  static {
+    // These tests leave arrays open and fail devices by the thousand, on purpose.
+    LOG.setLevel(Level.SEVERE);
+  }
+
+  private Run() {}
+
+  static int times(int quick, int thorough) {
+    return THOROUGH ? thorough : quick;
+  }
+
+  /** Skips the test if the target's backend is absent, unless {@code ferry.tck.require} has it. */
+  static void needs(Target target) {
+    try {
+      Ferry.select(target.backend() + ":0");
+    } catch (BackendUnavailableException e) {
+      String required = System.getProperty("ferry.tck.require", "").toLowerCase(Locale.ROOT);
+      if (required.contains(target.backend())) {
+        throw e;
+      }
+      abort(e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,275 @@
+package dev.ferry.system;
+
+import static dev.ferry.DataType.FLOAT64;
+import static dev.ferry.DataType.INT32;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import dev.ferry.Access;
+import dev.ferry.BackendUnavailableException;
+import dev.ferry.DataType;
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.DeviceInfo;
+import dev.ferry.DeviceOptions;
+import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.Ferry;
+import dev.ferry.HostArray;
+import dev.ferry.HostPinnedArray;
+import dev.ferry.Kernel;
+import dev.ferry.NativeAction;
+import dev.ferry.NativeScope;
+import dev.ferry.NdArray;
+import dev.ferry.Profile;
+import dev.ferry.Stream;
+import dev.ferry.spi.Backend;
+import dev.ferry.system.programs.Providers;
+import dev.ferry.system.watch.Call;
+import dev.ferry.system.watch.Target;
+import dev.ferry.system.watch.Watch;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Calls every public method of the API that takes arguments, with wild ones (ERROR-1). A call that
+ * is refused reaches no driver, and the watch holds one that is accepted to the SPI. The methods
+ * are found by reflection, so a new one is tested from the day it is added.
+ */
+@Tag("seeded")
+class WildArgumentsTest {
+  private static final Set<Class<?>> REFUSALS =
+      Set.of(
+          NullPointerException.class,
+          IllegalArgumentException.class,
+          IndexOutOfBoundsException.class,
+          IllegalStateException.class,
+          UnsupportedOperationException.class,
+          DeviceOutOfMemoryException.class,
+          BackendUnavailableException.class);
+
+  /** What these interfaces do is the application's own business. */
+  private static final Set<Class<?>> CALLBACKS = Set.of(NativeAction.class, Kernel.JavaBody.class);
+
+  /** These live only as long as a callback. */
+  private static final Set<Class<?>> CALLBACK_ARGUMENTS =
+      Set.of(NativeScope.class, Kernel.Arguments.class);
+
+  /** Its body touches nothing, since a kernel that runs past its arrays is the author's fault. */
+  private static final Kernel IDLE =
+      Kernel.builder("idle").scalar("step", INT32).inOut("x", INT32).java((_, _, _) -> {}).build();
+
+  private static final List<Method> METHODS =
+      Classes.PRODUCT.stream()
+          .filter(type -> type.getPackageName().equals("dev.ferry"))
+          .<Class<?>>map(JavaClass::reflect)
+          .filter(type -> Modifier.isPublic(type.getModifiers()) && !CALLBACKS.contains(type))
+          .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
+          .filter(method -> Modifier.isPublic(method.getModifiers()) && !method.isBridge())
+          .filter(method -> method.getParameterCount() > 0)
+          .filter(method -> !Set.of("equals", "valueOf").contains(method.getName()))
+          .sorted(Comparator.comparing(Method::toString))
+          .toList();
+
+  private record Invocation(@Nullable Object receiver, Object... arguments) {}
+
+  private final SplittableRandom random = new SplittableRandom(Run.SEED);
+  private final WildValues values = new WildValues(random);
+  private final Watch watch = new Watch();
+  private final Map<String, AssertionError> findings = new TreeMap<>();
+  private final Map<Method, Invocation> lastAccepted = new HashMap<>();
+  private @TempDir Path folder;
+
+  @ParameterizedTest
+  @EnumSource(names = {"CPU", "MINIMAL"})
+  void aWildCallIsRefusedCleanlyOrIsLegal(Target target) throws NoSuchMethodException {
+    DeviceOptions small =
+        DeviceOptions.defaults().withMemoryLimit(1 << 19).withPinnedLimit(1 << 19);
+    values.add(small, folder.resolve("trace.json"), new Providers.Namesake());
+    values.add(DeviceInfo.builder("wild", 0, "wild"), Kernel.builder("k"), IDLE);
+    values.add((NativeAction) _ -> {}, (Kernel.JavaBody) (_, _, _) -> {});
+    values.add((Callable<Arena>) Arena::ofShared);
+    try (Device device = target.open(watch, small);
+        Device other = Target.CPU.open(watch, small)) {
+      try (Device closed = target.open(watch, small)) {
+        furnish(closed);
+      }
+      furnish(device);
+      furnish(other);
+      callInsideCallbacks(other);
+      callSoundly(other, small);
+      int rounds = Run.times(200, 3000);
+      for (int round = 0; round < (neverAccepted().isEmpty() ? rounds : 10 * rounds); round++) {
+        METHODS.stream()
+            .filter(method -> !CALLBACK_ARGUMENTS.contains(method.getDeclaringClass()))
+            .forEach(this::callWildly);
+      }
+      device.synchronize();
+      other.synchronize();
+    }
+    watch.assertClean();
+    AssertionError all = new AssertionError("With seed " + Run.SEED + ": " + findings.keySet());
+    findings.values().forEach(all::addSuppressed);
+    if (!findings.isEmpty()) {
+      throw all;
+    }
+    assertEquals(List.of(), neverAccepted(), "No call got past the checks. Add a sound one");
+  }
+
+  private void furnish(Device device) {
+    DeviceArray<Integer> array = device.allocate(INT32, 24);
+    HostPinnedArray<Integer> pinned = device.allocatePinned(INT32, 24);
+    HostArray<Integer> host = HostArray.of(new int[24]);
+    values.add(device, device.info(), device.defaultStream(), device.defaultStream().record());
+    values.add(array, array.reshape(4, 6), array.reshape(6, 4).transpose(), array.subBuffer(24, 0));
+    values.add(pinned, pinned.reshape(4, 6), pinned.withAccess(Access.READ_ONLY), pinned.segment());
+    values.add(host, device.map(host), array.withAccess(Access.WRITE_ONLY));
+    try (Stream stream = device.newStream("closed");
+        DeviceArray<Double> closed = device.allocate(FLOAT64, 24);
+        Profile profile = device.startProfile()) {
+      values.add(stream, closed, profile);
+    }
+  }
+
+  /** Chance would rarely get these past their checks. */
+  private void callSoundly(Device device, DeviceOptions options) throws NoSuchMethodException {
+    call(
+        Stream.class.getMethod("launch", Kernel.class, long.class, Object[].class),
+        new Invocation(
+            device.defaultStream(), IDLE, 4L, new Object[] {1, device.allocate(INT32, 4)}));
+    call(
+        DataType.class.getMethod("write", MemorySegment.class, long.class, Object.class),
+        new Invocation(INT32, MemorySegment.ofArray(new int[2]), 4L, 1));
+    call(
+        Ferry.class.getMethod("open", Backend.class, int.class, DeviceOptions.class),
+        new Invocation(null, Target.CPU.unwatched(), 0, options));
+  }
+
+  private void callInsideCallbacks(Device device) {
+    try (DeviceArray<Integer> x = device.allocate(INT32, 4)) {
+      values.add(x, x.subBuffer(1, 2), x.subBuffer(4, 0));
+      Stream stream = device.defaultStream();
+      // An empty array's handle is a block that Ferry allocates once, whatever the arguments.
+      stream.interop(List.of(x), List.of(), scope -> scope.memory(x.subBuffer(4, 0), Long.class));
+      stream.interop(List.of(x), List.of(), scope -> callAll(NativeScope.class, scope));
+      Kernel.JavaBody body = (arguments, _, _) -> callAll(Kernel.Arguments.class, arguments);
+      stream.launch(
+          Kernel.builder("k").scalar("step", INT32).in("x", INT32).java(body).build(), 1, 1, x);
+    }
+  }
+
+  private void callAll(Class<?> type, Object receiver) {
+    for (int round = 0; round < 200; round++) {
+      METHODS.stream()
+          .filter(method -> method.getDeclaringClass() == type)
+          .forEach(method -> call(method, new Invocation(receiver, arguments(method))));
+    }
+  }
+
+  /** Half the calls differ from an accepted one in one argument, and so reach the later checks. */
+  private void callWildly(Method method) {
+    Object[] wild = arguments(method);
+    Invocation sound = lastAccepted.get(method);
+    if (sound != null && random.nextBoolean()) {
+      Object[] arguments = sound.arguments().clone();
+      int place = random.nextInt(arguments.length);
+      arguments[place] = wild[place];
+      call(method, new Invocation(sound.receiver(), arguments));
+    } else if (Modifier.isStatic(method.getModifiers())) {
+      call(method, new Invocation(null, wild));
+    } else {
+      call(method, new Invocation(values.receiver(method.getDeclaringClass()), wild));
+    }
+  }
+
+  private Object[] arguments(Method method) {
+    return Arrays.stream(method.getParameterTypes()).map(values::argument).toArray();
+  }
+
+  private List<Method> neverAccepted() {
+    return METHODS.stream().filter(method -> !lastAccepted.containsKey(method)).toList();
+  }
+
+  private void call(Method method, Invocation invocation) {
+    Object receiver = invocation.receiver();
+    Object[] arguments = invocation.arguments();
+    long requests = watch.count(Call.REQUESTS);
+    try {
+      Object result = method.invoke(receiver, arguments);
+      if (hasNull(arguments)) {
+        find(method, arguments, "accepted null", null);
+      }
+      lastAccepted.put(method, invocation);
+      use(result);
+    } catch (InvocationTargetException e) {
+      Throwable thrown = e.getCause();
+      if (!isCleanRefusal(method, arguments, thrown)) {
+        find(method, arguments, "threw " + thrown.getClass().getSimpleName(), thrown);
+      } else if (watch.count(Call.REQUESTS) != requests
+          && !(receiver instanceof Kernel.Arguments)) {
+        find(method, arguments, "reached the driver, and then threw", thrown);
+      }
+    } catch (IllegalAccessException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private void use(@Nullable Object result) {
+    switch (result) {
+      case Device device -> device.close();
+      case Stream stream -> stream.close();
+      case NdArray<?> array -> values.keep(array);
+      // A builder takes each name once, so new ones are needed.
+      case Kernel.Builder _ -> values.keep(Kernel.builder("k"));
+      case null, default -> {}
+    }
+  }
+
+  private static boolean isCleanRefusal(Method method, Object[] arguments, Throwable thrown) {
+    if (thrown instanceof NullPointerException) {
+      return hasNull(arguments);
+    }
+    // Only reflection can pair a key with a factory of another type.
+    if (method.getName().equals("resource") && thrown instanceof ClassCastException) {
+      return arguments[0] != Arena.class;
+    }
+    // These are handed a bare segment, and let it speak for itself.
+    if (method.getDeclaringClass() == DataType.class && thrown instanceof WrongThreadException) {
+      return true;
+    }
+    return REFUSALS.contains(thrown.getClass()) && thrown.getMessage() != null;
+  }
+
+  private static boolean hasNull(@Nullable Object value) {
+    return switch (value) {
+      case null -> true;
+      case Object[] array -> hasNull(Arrays.asList(array));
+      case List<?> list -> list.stream().anyMatch(WildArgumentsTest::hasNull);
+      default -> false;
+    };
+  }
+
+  private void find(Method method, Object[] arguments, String what, @Nullable Throwable thrown) {
+    String finding =
+        method.getDeclaringClass().getSimpleName() + "." + method.getName() + " " + what;
+    findings.computeIfAbsent(
+        finding, _ -> new AssertionError(finding + ": " + Arrays.deepToString(arguments), thrown));
+  }
+}

@@ -1,0 +1,38 @@
+package dev.ferry.system.watch;
+
+import java.util.Set;
+
+/** The calls that Ferry makes to a driver. */
+public enum Call {
+  OPEN,
+  ALLOCATE,
+  ALLOCATE_PINNED,
+  NEW_QUEUE,
+  COMPILE,
+  FREE_BYTES,
+  COPY,
+  TRY_COPY,
+  TRY_FILL,
+  LAUNCH,
+  RUN,
+  INTEROP,
+  RECORD,
+  RECORD_TIMED,
+  WAIT_FOR,
+  IS_DONE,
+  AWAIT,
+  NANOS_SINCE,
+  CLOSE_MARKER,
+  CLOSE_QUEUE,
+  CLOSE_KERNEL,
+  CLOSE_MEMORY,
+  CLOSE_DRIVER;
+
+  /** The calls that the SPI allows to run out of memory. */
+  public static final Set<Call> NEEDING_ROOM =
+      Set.of(ALLOCATE, ALLOCATE_PINNED, NEW_QUEUE, COMPILE);
+
+  /** The calls that carry an application's arguments. */
+  public static final Set<Call> REQUESTS =
+      Set.of(ALLOCATE, ALLOCATE_PINNED, NEW_QUEUE, COPY, TRY_COPY, TRY_FILL, LAUNCH, RUN, INTEROP);
+}
