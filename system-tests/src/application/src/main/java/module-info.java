@@ -1,0 +1,4 @@
+/** An application that names no backend. */
+module com.example.application {
+  requires dev.ferry;
+}
