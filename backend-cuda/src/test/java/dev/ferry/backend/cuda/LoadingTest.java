@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ferry.backend.cuda.probe.KernelProbe;
 import dev.ferry.backend.cuda.probe.Probe;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -115,6 +116,28 @@ class LoadingTest {
             ".*1.?",
             ".*ferry.cuda.nvrtc is '.*', where NVRTC 12 or 13 could not be loaded.*"),
         Fork.start(environment, options, Probe.class, "details").lines());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "an old card that NVRTC 13 has dropped, 61, 13000",
+    "a driver too old for NVRTC 13 and a card too new for NVRTC 12.0, 120, 12080"
+  })
+  void passesOverNvrtc13For(String what, String capability, String driver) throws Exception {
+    Installed.needStandIn();
+    Path older = Path.of(System.getenv().getOrDefault("CUDA_HOME", "/usr/local/cuda"), "12");
+    assumeTrue(
+        Files.isDirectory(older),
+        "It needs NVRTC 12: micromamba create -p " + older + " -c conda-forge cuda-nvrtc=12.0.76");
+    Map<String, String> environment =
+        Map.of(
+            "CONDA_PREFIX", older.toString(),
+            "FERRY_STAND_IN_COMPUTE_CAPABILITY", capability,
+            "FERRY_STAND_IN_DRIVER_VERSION", driver);
+    assertLinesMatch(
+        List.of("CUDA driver .*, NVRTC 12.*", String.valueOf(2 * Math.PI)),
+        Fork.start(environment, List.of(), KernelProbe.class).lines(),
+        what);
   }
 
   private Fork probe(Map<String, String> environment) throws IOException {
