@@ -24,14 +24,21 @@ public final class HostCopy {
       axes.add(new Axis(plan.extent(a), plan.sourceStride(a), plan.targetStride(a)));
     }
     Tiling tiling = new Tiling(axes, new Axis(plan.runBytes(), 1, 1), Tiling.TILE_BYTES);
-    Tiling.Mover mover =
-        Transposer.suits(tiling)
-            ? new Transposer(source, target, tiling.row, tiling.column)
-            : new RunMover(source, target, tiling.row, tiling.column);
+    Tiling.Mover mover = mover(source, target, tiling);
     if (Tiling.isShared(source) && Tiling.isShared(target)) {
       tiling.moveShared(plan.sourceOffset(), plan.targetOffset(), mover);
     } else {
       tiling.moveAlone(plan.sourceOffset(), plan.targetOffset(), mover);
     }
+  }
+
+  private static Tiling.Mover mover(MemorySegment source, MemorySegment target, Tiling tiling) {
+    RunMover byRuns = new RunMover(source, target, tiling.row, tiling.column);
+    if (ThreePlanes.suits(tiling)) {
+      return new ThreePlanes(byRuns);
+    }
+    return Transposer.suits(tiling)
+        ? new Transposer(source, target, tiling.row, tiling.column)
+        : byRuns;
   }
 }

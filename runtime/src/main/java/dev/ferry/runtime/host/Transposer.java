@@ -49,16 +49,39 @@ record Transposer(MemorySegment source, MemorySegment target, Axis row, Axis col
     int inPitch = read(from, buffers.in, columns, rows * width);
     int outPitch = columns * width;
     if (columns >= rows) {
-      for (int r = 0; r < rows; r++) {
-        line(buffers, r * width, inPitch, r * outPitch, width, columns, width);
-      }
+      turnByRows(buffers, inPitch, rows, columns, width);
     } else {
-      for (int c = 0; c < columns; c++) {
-        line(buffers, c * inPitch, width, c * width, outPitch, rows, width);
-      }
+      turnByColumns(buffers, inPitch, rows, columns, width);
     }
     write(buffers.out, to, rows, outPitch);
     SPARE.offer(buffers);
+  }
+
+  private static void turnByRows(Buffers buffers, int inPitch, int rows, int columns, int width) {
+    int outPitch = columns * width;
+    int done = width == 1 ? columns & -8 : 0;
+    for (int r = 0; r < rows && done > 0; r += 4) {
+      ByteBlocks.split(buffers.in, r, inPitch, buffers.out, r * outPitch, outPitch, rows - r, done);
+    }
+    for (int r = 0; r < rows && done < columns; r++) {
+      int from = r * width + done * inPitch;
+      line(buffers, from, inPitch, r * outPitch + done, width, columns - done, width);
+    }
+  }
+
+  private static void turnByColumns(
+      Buffers buffers, int inPitch, int rows, int columns, int width) {
+    int outPitch = columns * width;
+    int done = width == 1 ? rows & -8 : 0;
+    // From the last columns to the first, because a short group spills into the next row.
+    for (int c = (columns - 1) & -4; c >= 0 && done > 0; c -= 4) {
+      ByteBlocks.merge(
+          buffers.in, c * inPitch, inPitch, columns - c, buffers.out, c, outPitch, done);
+    }
+    for (int c = 0; c < columns && done < rows; c++) {
+      int to = c * width + done * outPitch;
+      line(buffers, c * inPitch + done, width, to, outPitch, rows - done, width);
+    }
   }
 
   /** Returns the distance between the lines in {@code in}. */
@@ -110,6 +133,6 @@ record Transposer(MemorySegment source, MemorySegment target, Axis row, Axis col
 
   private static final class Buffers {
     final byte[] in = new byte[Tiling.TILE_BYTES / PADDED_LINE * (PADDED_LINE + PADDING)];
-    final byte[] out = new byte[Tiling.TILE_BYTES];
+    final byte[] out = new byte[Tiling.TILE_BYTES + ByteBlocks.OVERRUN];
   }
 }

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -42,16 +43,33 @@ class HostCopyTest {
     long width = 1L << random.nextInt(5);
     long channels = 2 + random.nextInt(4);
     long pixels = 1 + random.nextInt((int) (400_000 / width));
-    CopyPlan planes =
-        CopyPlan.of(
-            random.nextInt(9),
-            random.nextInt(9),
-            width,
-            new long[] {channels, pixels},
-            new long[] {width, channels * width},
-            new long[] {pixels * width, width});
+    CopyPlan planes = planes(random, width, channels, pixels);
     checkCopy(random, planes);
     checkCopy(random, planes.reversed());
+  }
+
+  @Example
+  void bytesTurnAtEveryRemainderOfABlockAndATile() {
+    Random random = new Random(1);
+    for (long channels = 2; channels <= 9; channels++) {
+      long tile = Tiling.TILE_BYTES / channels;
+      for (long pixels :
+          LongStream.range(0, 30).map(i -> i < 10 ? 2048 + i : tile + i - 10).toArray()) {
+        CopyPlan planes = planes(random, 1, channels, pixels);
+        checkCopy(random, planes);
+        checkCopy(random, planes.reversed());
+      }
+    }
+  }
+
+  private static CopyPlan planes(Random random, long width, long channels, long pixels) {
+    return CopyPlan.of(
+        random.nextInt(9),
+        random.nextInt(9),
+        width,
+        new long[] {channels, pixels},
+        new long[] {width, channels * width},
+        new long[] {pixels * width, width});
   }
 
   @Property(tries = 400, shrinking = ShrinkingMode.OFF)
