@@ -20,14 +20,14 @@ import java.nio.file.Path;
 public final class Pipeline {
   private static final int SLOTS = 3;
 
-  /** The logistic map is chaotic, so one wrong bit anywhere spoils the result. */
+  /** The logistic map magnifies errors, so a wrong last bit shows in the result. */
   private static final Kernel LOGISTIC =
       Kernel.builder("logistic")
           .inOut("x", FLOAT32)
           .c(
               """
               float value = x[i];
-              for (int turn = 0; turn < 32; turn++) value = 3.9f * (value - value * value);
+              for (int turn = 0; turn < 8; turn++) value = 3.9f * (value - value * value);
               x[i] = value;
               """)
           .java(
@@ -74,7 +74,7 @@ public final class Pipeline {
 
   static float logistic(float start) {
     float value = start;
-    for (int turn = 0; turn < 32; turn++) {
+    for (int turn = 0; turn < 8; turn++) {
       value = 3.9f * (value - value * value);
     }
     return value;

@@ -90,7 +90,7 @@ final class Strip implements AutoCloseable {
   void exchangeHalos(Strip right) {
     DeviceArray<Float> ours = twin(now);
     DeviceArray<Float> theirs = right.twin(right.now);
-    long edge = to - from;
+    int edge = to - from;
     right.stream.copy(ours.select(0, edge), theirs.select(0, 0).named("halo"));
     stream.copy(theirs.select(0, 1), ours.select(0, edge + 1).named("halo"));
   }

@@ -1,7 +1,6 @@
 package dev.ferry.examples;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
@@ -38,18 +37,15 @@ public record Command(int status, String output, String errors) {
   public static List<String> java(Class<?> main, String... options) {
     List<String> words = new ArrayList<>();
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    words.addAll(List.of("-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED"));
-    words.add("-Dferry.cpu.devices=2");
+    words.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
+    words.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-Dferry.cpu.devices=2"));
     words.addAll(List.of(options));
     words.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     return words;
   }
 
-  /** Skips the test unless {@code program} is on the path. */
-  public static void assumeInstalled(String program, String debianPackage) {
-    assumeTrue(
-        Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
-            .anyMatch(folder -> Files.isExecutable(Path.of(folder, program))),
-        program + " is not on the path. Install it with: apt-get install " + debianPackage);
+  static boolean isInstalled(String program) {
+    return Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
+        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
   }
 }

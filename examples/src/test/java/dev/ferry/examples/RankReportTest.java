@@ -30,7 +30,10 @@ class RankReportTest {
   @ParameterizedTest
   @FieldSource(Backends.ALL)
   void mpirunDealsFourRanksOverTwoDevices(String backend) throws Exception {
-    Command.assumeInstalled("mpirun", "openmpi-bin");
+    if (!Command.isInstalled("mpirun")) {
+      Backends.absent(
+          backend, "mpirun is not on the path. Install it: apt-get install openmpi-bin");
+    }
     int devices = Backends.atLeastTwo(backend).size();
     assumeTrue(devices == 2, backend + " has " + devices + " devices, not 2");
     List<String> words = new ArrayList<>(List.of("mpirun", "-host", "localhost:4", "-np", "4"));

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ferry.Capability;
 import dev.ferry.examples.Backends;
 import dev.ferry.examples.Command;
-import dev.ferry.spi.Backend;
+import dev.ferry.examples.RankReport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
@@ -88,16 +88,18 @@ class DocumentationTest {
     assertFalse(run.errors().contains("WARNING"), run.errors());
   }
 
+  /** Ferry answers a property that resembles none of its own with the list of them all. */
   @Test
-  void theGuideListsEveryBackendsSettings() throws IOException {
-    String guide = Files.readString(ROOT.resolve(GUIDE));
-    List<String> settings =
-        ServiceLoader.load(Backend.class).stream()
-            .flatMap(backend -> backend.get().properties().stream())
-            .toList();
-    assertTrue(settings.contains("ferry.cpu.devices"), settings.toString());
+  void theGuideListsExactlyTheSettingsThatAreRead() throws Exception {
+    Command run =
+        Command.run(
+            folder,
+            Map.of(),
+            Command.java(RankReport.class, "-Dferry.backend=cpu", "-Dferry.qqqqqqqqqqqq=1"));
+    String read = run.errors().substring(run.errors().indexOf("The properties are:"));
     assertEquals(
-        List.of(), settings.stream().filter(name -> !guide.contains("| `" + name + "`")).toList());
+        matches("(ferry(?:\\.\\w+)+)", read),
+        matches("(?m)^\\| `(ferry\\.(?!tck)[^`]+)`", Files.readString(ROOT.resolve(GUIDE))));
   }
 
   @Test
@@ -127,6 +129,10 @@ class DocumentationTest {
     assertEquals(1, errors.size(), errors.toString());
     assertTrue(errors.getFirst().startsWith("page.md:5: "), errors.toString());
     assertFalse(snippets.getLast().isQuotedFrom(ROOT.resolve("pom.xml")));
+  }
+
+  private static List<String> matches(String regex, String text) {
+    return Pattern.compile(regex).matcher(text).results().map(m -> m.group(1)).sorted().toList();
   }
 
   private static List<String> compile(Snippet snippet, Path classes) throws IOException {
