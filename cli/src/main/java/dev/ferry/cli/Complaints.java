@@ -2,6 +2,7 @@ package dev.ferry.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -9,7 +10,6 @@ import dev.ferry.cli.shell.Exit;
 import dev.ferry.cli.shell.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.IExecutionExceptionHandler;
 import picocli.CommandLine.IExecutionStrategy;
@@ -38,15 +38,25 @@ final class Complaints
   @Override
   public int handleParseException(ParameterException problem, String[] arguments) {
     CommandLine command = problem.getCommandLine();
-    List<String> nearest =
-        problem instanceof UnmatchedArgumentException unmatched
-            ? unmatched.getSuggestions()
-            : List.of();
-    String advice =
-        nearest.isEmpty()
-            ? "See '" + command.getCommandSpec().qualifiedName() + " --help'."
-            : "Did you mean " + nearest.getFirst() + "?";
-    return complain(command, problem.getMessage() + ". " + advice, Exit.BAD_INPUT);
+    String fault = CharMatcher.is('.').trimTrailingFrom(String.valueOf(problem.getMessage()));
+    String advice = "See '" + command.getCommandSpec().qualifiedName() + " --help'.";
+    if (problem instanceof UnmatchedArgumentException unmatched
+        && !unmatched.getUnmatched().isEmpty()) {
+      String word = unmatched.getUnmatched().getFirst();
+      boolean isCommand = command.getParent() == null && !unmatched.isUnknownOption();
+      fault =
+          isCommand
+              ? "There is no command '" + word + "'"
+              : "'" + command.getCommandSpec().qualifiedName() + "' does not take '" + word + "'";
+      advice =
+          unmatched.getSuggestions().stream()
+              // Picocli suggests whatever shares two letters with the word.
+              .filter(name -> name.regionMatches(true, 0, word, 0, isCommand ? 1 : 3))
+              .findFirst()
+              .map(name -> "Did you mean " + name + "?")
+              .orElse(advice);
+    }
+    return complain(command, fault + ". " + advice, Exit.BAD_INPUT);
   }
 
   @Override

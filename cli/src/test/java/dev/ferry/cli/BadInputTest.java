@@ -21,6 +21,9 @@ class BadInputTest {
       textBlock =
           """
           slftest                                   | Did you mean selftest?
+          version                                   | no command 'version'. See 'ferry --help'
+          help nothing                              | 'nothing'. See
+          selftest my.dat                           | 'ferry selftest' does not take 'my.dat'
           selftest --elemnts 3                      | Did you mean --elements?
           selftest --backend opncl                  | Did you mean opencl?
           selftest --backend cpu:7                  | has no device 7

@@ -28,9 +28,7 @@ class TckCommandTest {
     Run run =
         tck("--backend", " CPU,", "toy:0 ", "--rule", "order2", "--reduced", "--seed", " 7")
             .exits(0);
-    run.prints("seed 7")
-        .prints("ORDER-2 passed")
-        .prints("Digests of the seeded programs: identical");
+    run.prints("seed 7").prints("ORDER-2").prints("Digests of the seeded programs: identical");
     assertFalse(run.out().contains("conformant"), run::toString);
     assertEquals(List.of(Verdict.PARTIAL, Verdict.PARTIAL), verdicts());
     assertEquals(ToyBackend.NAME, report().backends().getLast().device().name());
@@ -44,10 +42,14 @@ class TckCommandTest {
             Fault.CORRUPTS.selector(),
             "--rule",
             "COPY-2",
+            "--time-limit=3 min",
             "--reduced")
         .exits(1)
         .prints("COPY-2 FAILED")
-        .prints("-Dferry.pool=false tck --classpath '" + scratch.resolve("my backend") + "'")
+        .prints(
+            "-Dferry.pool=false tck --time-limit 180 --classpath '"
+                + scratch.resolve("my backend")
+                + "'")
         .prints("--backend toy:1 --rule COPY-2 --seed 1 --reduced");
     assertEquals(List.of(Verdict.FAILED), verdicts());
   }

@@ -3,6 +3,7 @@ package dev.ferry.cli.report;
 import dev.ferry.tck.report.Outcome;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One rule on one backend: its tests, their joint outcome, and that in a few words. */
 record Cell(Outcome outcome, String label, List<TestResult> results) {
@@ -15,17 +16,21 @@ record Cell(Outcome outcome, String label, List<TestResult> results) {
             .map(result -> result.message().split(":", 2)[0])
             .distinct()
             .collect(Collectors.joining(" "));
+    long notRun = count(results, Outcome.NOT_RUN);
     if (failed > 0) {
-      return new Cell(Outcome.FAILED, "FAILED " + failed + "/" + results.size(), results);
+      return new Cell(Outcome.FAILED, "FAILED " + failed + " of " + results.size(), results);
     }
-    if (passed > 0) {
-      String label = "passed " + passed + "/" + results.size();
-      return new Cell(
-          Outcome.PASSED, label + (lacking.isEmpty() ? "" : ", n/a " + lacking), results);
+    if (passed == 0 && lacking.isEmpty()) {
+      return new Cell(Outcome.NOT_RUN, "not run", results);
     }
-    return lacking.isEmpty()
-        ? new Cell(Outcome.NOT_RUN, "not run", results)
-        : new Cell(Outcome.NOT_APPLICABLE, "n/a " + lacking, results);
+    String label =
+        Stream.of(
+                passed == 0 ? "" : passed + " passed",
+                lacking.isEmpty() ? "" : "n/a " + lacking,
+                notRun == 0 ? "" : notRun + " not run")
+            .filter(part -> !part.isEmpty())
+            .collect(Collectors.joining(", "));
+    return new Cell(passed > 0 ? Outcome.PASSED : Outcome.NOT_APPLICABLE, label, results);
   }
 
   private static long count(List<TestResult> results, Outcome outcome) {

@@ -100,6 +100,16 @@ final class TerminalTable {
           Text.format(
               "  device  %s\n  driver  %s\n  tests   %s\n",
               device.title(), Text.oneLine(device.driver()), run.tally()));
+      reasons("n/a", run, Outcome.NOT_APPLICABLE);
+      reasons("not run", run, Outcome.NOT_RUN);
     }
+  }
+
+  private void reasons(String heading, BackendRun run, Outcome outcome) {
+    run.with(outcome).stream()
+        .map(TestResult::message)
+        .filter(reason -> !reason.equals(run.note()))
+        .distinct()
+        .forEach(reason -> text.append(Text.format("  %-7s %s\n", heading, Text.oneLine(reason))));
   }
 }

@@ -64,6 +64,8 @@ public final class SelftestCommand implements Callable<Integer> {
       line("placement", device.placement().toString());
       boolean moved = move(device, input);
       passed = compute(device) && moved;
+    } catch (IOException e) {
+      throw new IOException("Cannot read '" + input.name() + "': " + Text.describe(e), e);
     } finally {
       progress.clear();
     }

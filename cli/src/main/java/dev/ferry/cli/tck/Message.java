@@ -33,6 +33,9 @@ sealed interface Message {
   /** Every test of the next rule has ended. */
   record RuleDone() implements Message {}
 
+  /** What is left of a message that a crash cut short, or that a driver printed into. */
+  record Garbled(String line) implements Message {}
+
   default String encode() {
     return MARK + getClass().getSimpleName() + new Gson().toJson(this);
   }
@@ -47,7 +50,7 @@ sealed interface Message {
                   new Gson().fromJson(line.substring(line.indexOf('{', line.indexOf(MARK))), type))
           .map(Message.class::cast);
     } catch (JsonParseException _) {
-      return Optional.empty(); // The worker died in the middle of the line.
+      return Optional.of(new Garbled(line));
     }
   }
 }

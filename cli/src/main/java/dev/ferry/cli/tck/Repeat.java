@@ -40,6 +40,9 @@ record Repeat(Request request, List<Path> classPath) {
         .sorted()
         .forEach(name -> words.add("-D" + name + "=" + System.getProperty(name)));
     words.add("tck");
+    if (!request.timeLimit().equals(Request.of(request.selector()).timeLimit())) {
+      words.addAll(List.of("--time-limit", Long.toString(request.timeLimit().toSeconds())));
+    }
     classPath.forEach(entry -> words.addAll(List.of("--classpath", entry.toString())));
     return words.stream().map(Text::quoted).collect(Collectors.joining(" "));
   }

@@ -44,12 +44,19 @@ final class Tally {
       case Message.Tested tested -> results.add(tested.result());
       case Message.Digest found -> digest = found.digest();
       case Message.RuleDone _ -> pending.removeFirst();
+      case Message.Garbled garbled ->
+          fail("The JVM's output is unreadable, and may hide a failure: " + garbled.line());
     }
   }
 
   /** Fails the running rule, whose worker is gone. */
   void failRunningRule(String message) {
-    results.add(new TestResult(pending.removeFirst().id(), "the JVM", Outcome.FAILED, message, 0));
+    fail(message);
+    pending.removeFirst();
+  }
+
+  private void fail(String message) {
+    results.add(new TestResult(pending.getFirst().id(), "the JVM", Outcome.FAILED, message, 0));
   }
 
   /** Ends the run short of success. The pending rules are not run. */

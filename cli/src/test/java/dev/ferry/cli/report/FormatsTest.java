@@ -69,17 +69,24 @@ class FormatsTest {
     String table =
         """
         Rules that test the driver
-                      x             y
-          A-1         FAILED 1/2    not run
-          A-2         n/a KERNELS   not run
+                      x               y
+          A-1         FAILED 1 of 2   not run
+          A-2         n/a KERNELS     not run
 
         Rules that the runtime settles for every backend
-                      x             y
-          B-1         passed 1/1    not run
-          B-2         not run       not run
+                      x               y
+          B-1         1 passed        not run
+          B-2         not run         not run
         """;
     String text = report.text();
     assertTrue(text.contains(table) && text.contains("(" + SHOWN + ") [STAND-IN"), text);
+    assertTrue(text.contains("  n/a     KERNELS: none\n  not run too large\n"), text);
+  }
+
+  @Test
+  void aCellDoesNotHideWhatWasLeftOut() {
+    List<TestResult> results = report.backends().getFirst().results();
+    assertEquals("1 passed, n/a KERNELS, 1 not run", Cell.of(results.subList(2, 5)).label());
   }
 
   @Test
