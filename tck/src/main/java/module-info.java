@@ -11,10 +11,6 @@ module dev.ferry.tck {
   requires transitive org.junit.jupiter.api;
 
   exports dev.ferry.tck;
-  exports dev.ferry.tck.report to
-      dev.ferry.cli;
-  exports dev.ferry.tck.runner to
-      dev.ferry.cli;
 
   opens dev.ferry.tck to
       org.junit.platform.commons;

@@ -61,7 +61,8 @@ public abstract class BackendTck {
   }
 
   private java.util.stream.Stream<DynamicTest> tests(Predicate<Check> wanted) {
-    Run run = new Run(Request.of(selector()));
+    Request request = Request.of(selector());
+    Run run = new Run(request);
     Optional<String> absence = run.unavailableReason();
     if (absence.isPresent()) {
       return java.util.stream.Stream.of(
@@ -69,7 +70,9 @@ public abstract class BackendTck {
     }
     return run.checks().stream()
         .filter(wanted)
-        .map(check -> DynamicTest.dynamicTest(check.toString(), () -> report(run.test(check))))
+        .map(
+            check ->
+                DynamicTest.dynamicTest(check.toString(), () -> report(request, run.test(check))))
         .onClose(run::close);
   }
 
@@ -88,9 +91,11 @@ public abstract class BackendTck {
         .splitToList(list.toLowerCase(Locale.ROOT).replaceAll(":[^,]*", ""));
   }
 
-  private static void report(Result result) {
+  private static void report(Request request, Result result) {
     if (result.outcome() == Outcome.FAILED) {
-      fail(result.message());
+      fail(
+          "%s\nOr add to this build: -Dferry.tck.rule=%s -Dferry.tck.seed=%s"
+              .formatted(result.message(), result.rule().id(), request.seed()));
     } else if (result.outcome() != Outcome.PASSED) {
       throw new TestAbortedException(
           "%s %s: %s".formatted(result.rule().id(), result.test(), result.message()));

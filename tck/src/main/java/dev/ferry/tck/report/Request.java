@@ -5,6 +5,8 @@ import com.google.common.primitives.Longs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What to run.
@@ -17,6 +19,10 @@ import java.util.Locale;
  */
 public record Request(
     String selector, long seed, List<String> rules, Size size, Duration timeLimit) {
+  private static final List<String> PROPERTIES =
+      List.of("reduced", "require", "rule", "seed", "thorough", "timeLimit");
+  private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
+
   /** Refuses a time limit that nothing could meet. */
   public Request {
     rules = List.copyOf(rules);
@@ -28,6 +34,7 @@ public record Request(
 
   /** Returns the request that the {@code ferry.tck.*} system properties describe. */
   public static Request of(String selector) {
+    reportUnknownProperties();
     boolean thorough = flag("thorough");
     boolean reduced = flag("reduced");
     if (thorough && reduced) {
@@ -60,6 +67,20 @@ public record Request(
   /** Returns this request with another time limit. */
   public Request withTimeLimit(Duration timeLimit) {
     return new Request(selector, seed, rules, size, timeLimit);
+  }
+
+  private static void reportUnknownProperties() {
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (name.startsWith("ferry.tck.")
+          && !PROPERTIES.contains(name.substring("ferry.tck.".length()))
+          && REPORTED.add(name)) {
+        System.getLogger("dev.ferry")
+            .log(
+                System.Logger.Level.WARNING,
+                "Nothing reads the property %s. After ferry.tck. comes one of: %s."
+                    .formatted(name, String.join(", ", PROPERTIES)));
+      }
+    }
   }
 
   private static String property(String name) {

@@ -16,6 +16,7 @@ import dev.ferry.tck.probe.Probe;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.OptionalLong;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -52,7 +53,7 @@ public final class Candidate implements AutoCloseable {
         }
       } catch (ServiceConfigurationError | LinkageError brokenProvider) {
         continue;
-      } catch (java.util.NoSuchElementException e) {
+      } catch (NoSuchElementException e) {
         throw new BackendUnavailableException(
             "The device of '%s' says that its backend is '%s'. Give DeviceInfo.builder the backend's name()."
                 .formatted(selector, info.backend()),

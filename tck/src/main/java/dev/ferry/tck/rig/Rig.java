@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
+import com.google.common.io.Closer;
 import dev.ferry.Capability;
 import dev.ferry.DataType;
 import dev.ferry.Device;
@@ -24,6 +25,7 @@ import dev.ferry.spi.Backend;
 import dev.ferry.spi.Driver;
 import dev.ferry.tck.probe.Probe;
 import dev.ferry.tck.report.Size;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -34,7 +36,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One test's device, the probe beneath it, and its arrays. Closing the rig closes them all. */
 public final class Rig implements AutoCloseable {
@@ -55,10 +61,11 @@ public final class Rig implements AutoCloseable {
   private final Random random;
   private final Supplier<Probe> probe;
   private final Supplier<Device> device;
-  private final Deque<AutoCloseable> kept = new java.util.concurrent.ConcurrentLinkedDeque<>();
+  private final Deque<AutoCloseable> kept = new ConcurrentLinkedDeque<>();
   private final List<Shadowed<?>> shadowed = new ArrayList<>();
   private final List<String> script = new ArrayList<>();
   private int arraysMade;
+  private volatile @Nullable String awaited;
 
   /** A rig on the candidate's shared driver. It opens nothing until it is used. */
   public Rig(Candidate candidate, long seed, Size size) {
@@ -179,6 +186,20 @@ public final class Rig implements AutoCloseable {
     }
   }
 
+  /** Waits for {@code condition}. If it never comes, the time limit reports {@code what}. */
+  public void eventually(String what, BooleanSupplier condition) throws InterruptedException {
+    awaited = what;
+    while (!condition.getAsBoolean()) {
+      Thread.sleep(1);
+    }
+    awaited = null;
+  }
+
+  /** Returns what {@link #eventually} has not seen come, to any thread. */
+  public Optional<String> awaited() {
+    return Optional.ofNullable(awaited);
+  }
+
   /** Returns {@code resource}, and closes it when the test ends, the latest first. */
   public <R extends AutoCloseable> R keep(R resource) {
     kept.addFirst(resource);
@@ -260,7 +281,7 @@ public final class Rig implements AutoCloseable {
   /** Returns random bytes. */
   public byte[] bytes(int count) {
     byte[] bytes = new byte[count];
-    new java.util.SplittableRandom(random.nextLong()).nextBytes(bytes);
+    new SplittableRandom(random.nextLong()).nextBytes(bytes);
     return bytes;
   }
 
@@ -290,14 +311,14 @@ public final class Rig implements AutoCloseable {
   public <T> void fill(Stream stream, Shadowed<T> target, T value) {
     note("%s.fill(%s, %s);".formatted(variable(stream), target, Literal.of(value)));
     stream.fill(target.array(), value);
-    target.expectEach(_ -> value);
+    target.expectAll(value);
   }
 
   /** Sets one element of a host array of rank 1, and of its shadow. */
   public <T> void set(Shadowed<T> target, long index, T value) {
     note("%s.set(%s, %s);".formatted(target, index, Literal.of(value)));
     target.host().set(index, value);
-    target.select(0, index).expectEach(_ -> value);
+    target.select(0, index).expectAll(value);
   }
 
   /** Closes an array, whose shadow is no longer compared. */
@@ -368,7 +389,7 @@ public final class Rig implements AutoCloseable {
   /** Closes everything, and fails if Ferry made an illegal request or left something open. */
   @Override
   public void close() {
-    com.google.common.io.Closer closer = com.google.common.io.Closer.create();
+    Closer closer = Closer.create();
     for (AutoCloseable resource = kept.pollLast(); resource != null; resource = kept.pollLast()) {
       closer.register(unchecked(resource));
     }
@@ -379,7 +400,7 @@ public final class Rig implements AutoCloseable {
     }
   }
 
-  private static java.io.Closeable unchecked(AutoCloseable resource) {
+  private static Closeable unchecked(AutoCloseable resource) {
     return () -> {
       try {
         resource.close();

@@ -183,6 +183,15 @@ public final class Shadowed<T> {
     }
   }
 
+  /** Notes that each element should now be {@code value}. */
+  public void expectAll(T value) {
+    byte[] element = new byte[elementBytes()];
+    array.type().write(MemorySegment.ofArray(element), 0, value);
+    for (int place : geometry.places()) {
+      System.arraycopy(element, 0, shadow, place * element.length, element.length);
+    }
+  }
+
   /** Notes that each element should now be {@code change} of what it was. */
   public void expectEach(UnaryOperator<T> change) {
     MemorySegment bytes = MemorySegment.ofArray(shadow);

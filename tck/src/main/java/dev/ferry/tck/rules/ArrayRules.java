@@ -10,11 +10,14 @@ import static dev.ferry.DataType.INT64;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.Layout.COLUMN_MAJOR;
 import static dev.ferry.Layout.ROW_MAJOR;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Kind.PLAIN;
 import static dev.ferry.tck.rig.Rig.MIB;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.assertWorks;
+import static dev.ferry.tck.rules.Steps.recycled;
+import static dev.ferry.tck.rules.Steps.strides;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -64,8 +67,8 @@ final class ArrayRules {
     NdArray<Double> rows = rig.fresh(kind, FLOAT64, ROW_MAJOR, 3, 5, 7).array();
     NdArray<Double> columns = rig.fresh(kind, FLOAT64, COLUMN_MAJOR, 3, 5, 7).array();
     assertArrayEquals(new long[] {3, 5, 7}, columns.extents());
-    assertArrayEquals(new long[] {35, 7, 1}, ViewRules.strides(rows));
-    assertArrayEquals(new long[] {1, 3, 15}, ViewRules.strides(columns));
+    assertArrayEquals(new long[] {35, 7, 1}, strides(rows));
+    assertArrayEquals(new long[] {1, 3, 15}, strides(columns));
     assertEquals(105, rows.length());
     assertEquals(840, rows.byteSize());
     assertEquals(1, rig.fresh(kind, FLOAT64, ROW_MAJOR).array().length());
@@ -87,7 +90,7 @@ final class ArrayRules {
     refuses(DeviceOutOfMemoryException.class, () -> rig.device().allocate(INT8, tooMany));
     refuses(DeviceOutOfMemoryException.class, () -> rig.device().allocatePinned(INT8, tooMany));
     refuses(DeviceOutOfMemoryException.class, () -> rig.device().allocate(INT8, Long.MAX_VALUE));
-    CopyRules.assertWorks(rig);
+    assertWorks(rig);
   }
 
   @Rule("ARRAY-1")
@@ -151,7 +154,7 @@ final class ArrayRules {
       refuses(IllegalArgumentException.class, () -> rig.device().allocate(FLOAT64, extents));
       refuses(IllegalArgumentException.class, () -> rig.device().allocatePinned(FLOAT64, extents));
     }
-    CopyRules.assertWorks(rig);
+    assertWorks(rig);
   }
 
   @Rule("ARRAY-3")
@@ -172,12 +175,6 @@ final class ArrayRules {
     assertEquals(0, recycled(rig, PINNED).host().get(300));
     rig.set(recycled(rig, PINNED), 5, 9);
     rig.assertMatchesShadow();
-  }
-
-  /** Returns an untouched array of 301 integers, in memory that was dirty if Ferry reuses it. */
-  static Shadowed<Integer> recycled(Rig rig, Kind kind) {
-    rig.discard(rig.noise(kind, INT32, 301));
-    return rig.fresh(kind, INT32, ROW_MAJOR, 301);
   }
 
   @Rule("ARRAY-4")
@@ -228,7 +225,7 @@ final class ArrayRules {
     HostArray<Float> host = HostArray.of(new float[24]).reshape(layout, 4, 6);
     DeviceArray<Float> twin = rig.keep(rig.device().map(host.withAccess(READ_ONLY)));
     assertEquals(READ_WRITE, twin.access());
-    assertArrayEquals(ViewRules.strides(host), ViewRules.strides(twin));
+    assertArrayEquals(strides(host), strides(twin));
   }
 
   @Rule("ARRAY-6")

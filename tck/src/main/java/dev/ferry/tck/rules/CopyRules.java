@@ -11,12 +11,12 @@ import static dev.ferry.DataType.INT8;
 import static dev.ferry.DataType.UINT8;
 import static dev.ferry.Layout.COLUMN_MAJOR;
 import static dev.ferry.Layout.ROW_MAJOR;
+import static dev.ferry.tck.rig.Expectations.assertAtMost;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Kind.PLAIN;
 import static dev.ferry.tck.rig.Rig.MIB;
-import static dev.ferry.tck.rules.Expectations.assertAtMost;
-import static dev.ferry.tck.rules.Expectations.refuses;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
@@ -39,12 +39,6 @@ import java.util.List;
 
 /** Copies between every kind of memory. */
 final class CopyRules {
-  /** Checks that the device still moves bytes. */
-  static void assertWorks(Rig rig) {
-    Shadowed<Integer> onDevice = rig.noise(DEVICE, INT32, 17);
-    rig.copy(rig.noise(PINNED, INT32, 5), onDevice.subBuffer(3, 5));
-    rig.assertMatchesShadow();
-  }
 
   @Rule("COPY-1")
   void blocksLandAtTheirIndices(Rig rig, Kind from, Kind to) {
@@ -223,7 +217,7 @@ final class CopyRules {
       rig.stream().copy(HostArray.of(values), onDevice.array());
       Arrays.fill(values, 2);
       System.gc();
-      onDevice.expectEach(_ -> 1);
+      onDevice.expectAll(1);
       rig.assertMatchesShadowAndClear();
     }
   }

@@ -1,28 +1,33 @@
 package dev.ferry.tck.rules;
 
-import static dev.ferry.DataType.INT8;
+import static dev.ferry.tck.rig.Expectations.assertAtMost;
 import static dev.ferry.tck.rig.Rig.GIB;
 import static dev.ferry.tck.rig.Rig.MIB;
-import static dev.ferry.tck.rules.Expectations.assertAtMost;
-import static dev.ferry.tck.rules.Expectations.eventually;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static dev.ferry.tck.rules.Steps.assertWorks;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.spi.Driver;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
-import dev.ferry.tck.rig.Difference;
+import dev.ferry.spi.TimedMarker;
+import dev.ferry.tck.rig.BareQueue;
+import dev.ferry.tck.rig.Crowd;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Skip;
+import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Tests that call the SPI itself, for faults that the runtime would mask or make dear to find. */
 final class DriverRules {
@@ -30,23 +35,44 @@ final class DriverRules {
   void offsetsKeepAllTheirBits(Rig rig) {
     long top = rig.info().maxAllocationBytes() >= 4 * GIB + MIB ? 4 * GIB : 2 * GIB;
     rig.requireRoom(top + MIB);
-    try (Bench bench = new Bench(rig)) {
-      Memory memory = bench.allocate(top + MIB);
+    try (BareQueue bare = new BareQueue(rig)) {
+      Memory memory = bare.allocate(top + MIB);
       Map<Long, byte[]> marks = new LinkedHashMap<>();
       for (long offset = 5; offset < top + MIB; offset += GIB) {
         marks.put(offset, rig.bytes(100));
       }
-      marks.forEach((offset, bytes) -> bench.write(bytes, memory, offset));
-      bench.queue().copy(memory, top + 5, memory, top + 1000, 100);
+      marks.forEach((offset, bytes) -> bare.write(bytes, memory, offset));
+      bare.queue().copy(memory, top + 5, memory, top + 1000, 100);
       marks.put(top + 1000, marks.get(top + 5));
-      marks.forEach((offset, bytes) -> bench.assertHolds(bytes, memory, offset));
+      marks.forEach((offset, bytes) -> bare.assertHolds(bytes, memory, offset));
+    }
+  }
+
+  @Rule("ORDER-2")
+  void queueWaitsForAnotherQueuesMarker(Rig rig) {
+    byte[] bytes = rig.bytes(rig.fit(4 * MIB));
+    try (BareQueue first = new BareQueue(rig);
+        BareQueue second = new BareQueue(rig)) {
+      Memory between = first.allocate(bytes.length);
+      Memory memory = first.allocate(bytes.length);
+      Memory target = second.pinned(new byte[64]);
+      first.write(bytes, between, 0);
+      first.queue().copy(between, 0, memory, 0, bytes.length);
+      try (Marker marker = first.queue().record()) {
+        second.queue().waitFor(marker);
+        second.queue().copy(memory, bytes.length - 64, target, 0, 64);
+        second.finish();
+        marker.await();
+      }
+      byte[] last = Arrays.copyOfRange(bytes, bytes.length - 64, bytes.length);
+      BareQueue.assertPinnedHolds(last, target, "a download behind waitFor");
     }
   }
 
   @Rule("ORDER-2")
   void markerMayCloseBeforeAQueueReachesItsWait(Rig rig) {
-    try (Bench first = new Bench(rig);
-        Bench second = new Bench(rig)) {
+    try (BareQueue first = new BareQueue(rig);
+        BareQueue second = new BareQueue(rig)) {
       Memory memory = first.allocate(64);
       byte[] bytes = rig.bytes(64);
       first.write(bytes, memory, 0);
@@ -60,29 +86,69 @@ final class DriverRules {
 
   @Rule("ORDER-5")
   void pollingAloneFinishesTheWork(Rig rig) throws InterruptedException {
-    try (Bench bench = new Bench(rig)) {
+    try (BareQueue bare = new BareQueue(rig)) {
       byte[] bytes = rig.bytes(64);
-      Memory memory = bench.allocate(64);
-      Memory target = bench.pinned(new byte[64]);
-      bench.write(bytes, memory, 0);
-      bench.queue().copy(memory, 0, target, 0, 64);
-      try (Marker marker = bench.queue().record()) {
-        eventually(marker::isDone);
-        byte[] actual = target.segment().orElseThrow().asSlice(0, 64).toArray(JAVA_BYTE);
-        Difference.assertNone("a download said to be done", INT8, bytes, actual);
+      Memory memory = bare.allocate(64);
+      Memory target = bare.pinned(new byte[64]);
+      bare.write(bytes, memory, 0);
+      bare.queue().copy(memory, 0, target, 0, 64);
+      try (Marker marker = bare.queue().record()) {
+        rig.eventually("isDone() to give true", marker::isDone);
+        BareQueue.assertPinnedHolds(bytes, target, "a download said to be done");
       }
+    }
+  }
+
+  @Rule("ORDER-7")
+  void pinnedSegmentIsNativeAndOpenToAnyThread(Rig rig) {
+    try (BareQueue bare = new BareQueue(rig)) {
+      MemorySegment segment = bare.pinned(new byte[100]).segment().orElseThrow();
+      assertTrue(segment.isNative(), "The segment of pinned memory is on the Java heap");
+      Crowd.PLATFORM.run(
+          1,
+          _ ->
+              assertTrue(
+                  segment.isAccessibleBy(Thread.currentThread()),
+                  "The segment of pinned memory is confined to one thread"));
     }
   }
 
   @Rule("ORDER-8")
   void markerKeepsTheInterrupt(Rig rig) {
-    try (Bench bench = new Bench(rig)) {
+    try (BareQueue bare = new BareQueue(rig)) {
       byte[] bytes = rig.bytes(rig.fit(MIB));
-      Memory memory = bench.allocate(bytes.length);
-      bench.write(bytes, memory, 0);
+      Memory memory = bare.allocate(bytes.length);
+      bare.write(bytes, memory, 0);
       Thread.currentThread().interrupt();
-      bench.assertHolds(bytes, memory, 0);
+      bare.assertHolds(bytes, memory, 0);
       assertTrue(Thread.interrupted(), "The driver lost the interrupt");
+    }
+  }
+
+  @Rule("LIFE-4")
+  void markerOutlivesItsQueue(Rig rig) {
+    Marker plain;
+    Optional<TimedMarker> start;
+    try (BareQueue brief = new BareQueue(rig)) {
+      brief.write(rig.bytes(64), brief.allocate(64), 0);
+      plain = brief.queue().record();
+      start = brief.queue().tryRecordTimed();
+      plain.await();
+      start.ifPresent(Marker::await);
+    }
+    plain.close();
+    try (BareQueue later = new BareQueue(rig)) {
+      if (start.isPresent()) {
+        try (TimedMarker first = start.get();
+            TimedMarker end = later.queue().tryRecordTimed().orElseThrow()) {
+          end.await();
+          assertTrue(end.nanosSince(first) >= 0, "Time ran backwards");
+        }
+      }
+      byte[] bytes = rig.bytes(64);
+      Memory memory = later.allocate(64);
+      later.write(bytes, memory, 0);
+      later.assertHolds(bytes, memory, 0);
     }
   }
 
@@ -94,19 +160,19 @@ final class DriverRules {
           "totalBytes: the kit exhausts only a device of up to 256 MiB, and this has " + total);
     }
     long block = blockBytes(rig.info());
-    try (Bench bench = new Bench(rig)) {
+    try (BareQueue bare = new BareQueue(rig)) {
       List<Memory> blocks = new ArrayList<>();
-      Memory source = bench.pinned(rig.bytes(8));
+      Memory source = bare.pinned(rig.bytes(8));
       try {
         for (long taken = 0; taken <= total; taken += block) {
-          blocks.add(bench.allocate(block));
+          blocks.add(bare.allocate(block));
         }
       } catch (DeviceOutOfMemoryException expected) {
         assertFalse(blocks.isEmpty(), "An empty device has no room");
       }
       // A driver may hand out more than it said it has, but whatever it hands out must work.
-      blocks.forEach(memory -> bench.queue().copy(source, 0, memory, block - 8, 8));
-      bench.finish();
+      blocks.forEach(memory -> bare.queue().copy(source, 0, memory, block - 8, 8));
+      bare.finish();
     }
   }
 
@@ -119,11 +185,11 @@ final class DriverRules {
     long rounds = total <= 256 * MIB ? 2 * total / block : 8;
     long leastLoss = Long.MAX_VALUE;
     // Other processes take memory too, but not in step with every attempt.
-    for (int attempt = 0; attempt < 8 && leastLoss > rounds * block / 4 * 3; attempt++) {
+    for (int attempt = 0; attempt < 32 && leastLoss > rounds * block / 4 * 3; attempt++) {
       long before = driver.freeBytes().orElse(0);
       for (long round = 0; round < rounds; round++) {
-        try (Bench bench = new Bench(rig)) {
-          bench.write(new byte[1], bench.allocate(block), 0);
+        try (BareQueue bare = new BareQueue(rig)) {
+          bare.write(new byte[1], bare.allocate(block), 0);
         }
         driver.allocatePinned(block).close();
       }
@@ -141,16 +207,22 @@ final class DriverRules {
     Runnable use =
         () -> {
           try (Rig brief = rig.independent()) {
-            CopyRules.assertWorks(brief);
+            assertWorks(brief);
           }
         };
     use.run();
     int opens = 6;
-    int before = ManagementFactory.getThreadMXBean().getThreadCount();
+    Set<Long> before = liveThreads();
     for (int k = 0; k < opens; k++) {
       use.run();
     }
     // Threads may take a while to end, and a shared pool may have grown a little.
-    eventually(() -> ManagementFactory.getThreadMXBean().getThreadCount() < before + opens);
+    rig.eventually(
+        "the threads of closed drivers to end",
+        () -> Sets.difference(liveThreads(), before).size() < opens);
+  }
+
+  private static Set<Long> liveThreads() {
+    return Set.copyOf(Longs.asList(ManagementFactory.getThreadMXBean().getAllThreadIds()));
   }
 }

@@ -7,9 +7,12 @@ import static dev.ferry.DataType.FLOAT32;
 import static dev.ferry.DataType.FLOAT64;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT8;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.assertWorks;
+import static dev.ferry.tck.rules.Steps.hold;
+import static dev.ferry.tck.rules.Steps.requireJavaKernels;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -27,10 +30,12 @@ import dev.ferry.Layout;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
 import dev.ferry.tck.probe.Call;
+import dev.ferry.tck.rig.Crowd;
+import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Kind;
+import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
-import dev.ferry.tck.rig.Skip;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -39,11 +44,6 @@ import org.junit.jupiter.api.function.Executable;
 
 /** Bad calls, and devices that fail. */
 final class ErrorRules {
-  static void requireJavaKernels(Rig rig) {
-    if (!rig.probe().runsOnHost()) {
-      throw Skip.notApplicable("Driver.runsOnHost: the device runs no Java kernels");
-    }
-  }
 
   @Rule("ERROR-1")
   void badCallsNameTheNumbersAndChangeNothing(Rig rig, Kind kind) {
@@ -111,7 +111,7 @@ final class ErrorRules {
       refuses(UnsupportedOperationException.class, use);
       assertEquals(0, rig.probe().calls(Call.COMPILE), "Compilations");
     }
-    CopyRules.assertWorks(rig);
+    assertWorks(rig);
   }
 
   @Rule("ERROR-2")
@@ -119,7 +119,7 @@ final class ErrorRules {
     Device device = rig.device();
     Shadowed<Integer> pinned = rig.noise(PINNED, INT32, 50);
     Shadowed<Integer> array = rig.noise(DEVICE, INT32, 50);
-    Stream upload = EventRules.hold(rig, device.uploadStream());
+    Stream upload = hold(rig, device.uploadStream());
     DeviceException cause = new DeviceException("the kit's first failure");
     rig.probe().failNextCommand(cause);
     upload.copy(pinned.array(), array.array());
@@ -178,7 +178,7 @@ final class ErrorRules {
           rig.stream().synchronize();
         });
     assertHasFailed(rig, cause, array, pinned);
-    CopyRules.assertWorks(parent);
+    assertWorks(parent);
   }
 
   private static void assertHasFailed(

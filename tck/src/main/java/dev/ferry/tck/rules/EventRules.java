@@ -1,12 +1,9 @@
 package dev.ferry.tck.rules;
 
 import static dev.ferry.DataType.INT32;
-import static dev.ferry.DataType.INT64;
-import static dev.ferry.tck.rig.Kind.DEVICE;
-import static dev.ferry.tck.rig.Kind.PINNED;
-import static dev.ferry.tck.rules.Expectations.eventually;
-import static dev.ferry.tck.rules.Expectations.refuses;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static dev.ferry.tck.rig.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.hold;
+import static dev.ferry.tck.rules.Steps.slowDownload;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -17,11 +14,11 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.Event;
 import dev.ferry.HostArray;
+import dev.ferry.Profile;
 import dev.ferry.Stream;
-import dev.ferry.tck.rig.Difference;
+import dev.ferry.tck.rig.Crowd;
+import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
-import dev.ferry.tck.rig.Shadowed;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,21 +40,6 @@ final class EventRules {
     OTHER_STREAM
   }
 
-  /** Queues a slow download, and returns a check that reads its target with no wait of Ferry's. */
-  static Runnable slowDownload(Rig rig, Supplier<Stream> slow) {
-    Shadowed<Long> source = rig.noise(DEVICE, INT64, 100);
-    Shadowed<Long> between = rig.noise(DEVICE, INT64, 100);
-    Shadowed<Long> target = rig.noise(PINNED, INT64, 100);
-    byte[] expected = rig.assertMatchesShadow(rig.stream(), source);
-    MemorySegment kept = target.host().segment();
-    Stream stream = slow.get();
-    rig.copy(stream, source, between);
-    rig.copy(stream, between, target);
-    return () ->
-        Difference.assertNone(
-            "a download said to be done", INT64, expected, kept.toArray(JAVA_BYTE));
-  }
-
   @Rule("ORDER-5")
   void eventIsDoneOnlyAfterTheWork(Rig rig, Wait wait) throws InterruptedException {
     for (Pace pace : Pace.values()) {
@@ -67,7 +49,7 @@ final class EventRules {
       switch (wait) {
         case AWAIT -> event.await();
         case TIMED_AWAIT -> assertTrue(event.await(Duration.ofDays(1)));
-        case POLL -> eventually(event::isDone);
+        case POLL -> rig.eventually("isDone() to give true", event::isDone);
         case FUTURE -> event.toFuture().join();
         case SYNCHRONIZE -> slow.get().synchronize();
         case OTHER_STREAM -> {
@@ -99,12 +81,6 @@ final class EventRules {
     assertArrived.run();
   }
 
-  static Stream hold(Rig rig, Stream stream) {
-    rig.device().synchronize();
-    rig.probe().hold(stream);
-    return stream;
-  }
-
   @Rule("ORDER-5")
   void waitForAnotherDevicesEventBlocks(Rig rig) {
     Rig other = rig.another(Rig.options());
@@ -129,6 +105,17 @@ final class EventRules {
     assertFalse(start.elapsedSince(end).isPositive(), "Time ran backwards");
     rig.close();
     assertTrue(end.isDone(), "An event did not outlive its device");
+  }
+
+  @Rule("ORDER-5")
+  void timingEveryOperationChangesNoResult(Rig rig) {
+    Profile profile = rig.keep(rig.device().startProfile());
+    Runnable assertArrived = slowDownload(rig, rig.device()::downloadStream);
+    List<Profile.Entry> entries = profile.entries();
+    assertArrived.run();
+    assertFalse(entries.isEmpty(), "The profile is empty");
+    entries.forEach(entry -> assertFalse(entry.time().isNegative(), "Time ran backwards"));
+    rig.assertMatchesShadow();
   }
 
   @Rule("ORDER-6")

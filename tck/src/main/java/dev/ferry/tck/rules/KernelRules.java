@@ -9,11 +9,14 @@ import static dev.ferry.DataType.FLOAT64;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
 import static dev.ferry.Layout.ROW_MAJOR;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Kind.PLAIN;
 import static dev.ferry.tck.rig.Rig.KIB;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.computed;
+import static dev.ferry.tck.rules.Steps.recycled;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -24,41 +27,23 @@ import dev.ferry.Device;
 import dev.ferry.HostArray;
 import dev.ferry.Kernel;
 import dev.ferry.NdArray;
-import dev.ferry.Stream;
-import dev.ferry.tck.rig.Kind;
+import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntFunction;
 
 /** Launches: their items, arguments and arithmetic. */
 final class KernelRules {
-  static void add(Rig rig, Stream stream, int n, Shadowed<Integer> x) {
-    long items = x.array().length();
-    rig.note(
-        "%s.launch(add, %s, %s, %s); // x[i] += n".formatted(rig.variable(stream), items, n, x));
-    stream.launch(Kernels.ADD, items, n, x.array());
-    x.expectEach(value -> value + n);
-  }
-
-  static <T> Shadowed<T> computed(
-      Rig rig, Kind kind, DataType<T> type, int length, IntFunction<T> element) {
-    byte[] bytes = new byte[length * type.byteSize()];
-    for (int k = 0; k < length; k++) {
-      type.write(MemorySegment.ofArray(bytes), (long) k * type.byteSize(), element.apply(k));
-    }
-    return rig.holding(bytes, kind, type, ROW_MAJOR, length);
-  }
 
   @Rule(value = "KERNEL-1", needs = KERNELS)
   void bodyRunsOnceForEachItemAtAnyOffset(Rig rig) {
     int most = rig.fit(300 * KIB) / 4 - 9;
     Shadowed<Integer> x = rig.noise(DEVICE, INT32, most + 9);
     for (int items : new int[] {1, 257, 1024, most}) {
-      add(rig, rig.stream(), rig.random().nextInt(), x.subBuffer(1 + items % 7, items));
+      Kernels.add(rig, rig.stream(), rig.random().nextInt(), x.subBuffer(1 + items % 7, items));
       rig.assertMatchesShadow();
     }
   }
@@ -110,19 +95,29 @@ final class KernelRules {
     Shadowed<T> x = rig.holding(bytes, DEVICE, type, ROW_MAJOR, 7).subBuffer(1, 5);
     Shadowed<T> y = rig.noise(DEVICE, type, 15).subBuffer(3, 10).reshape(ROW_MAJOR, 5, 2);
     y.select(1, 0).expectCopyOf(x);
-    y.select(1, 1).expectEach(_ -> scalar);
+    y.select(1, 1).expectAll(scalar);
     return List.of(requireNonNull(scalar), x.array().withAccess(READ_ONLY), y.array());
   }
 
   @Rule(value = "KERNEL-1", needs = KERNELS)
   void axpyOnAMillionFloatsIsExact(Rig rig) {
     int length = rig.fit(4_000_000) / 4;
-    Shadowed<Float> x = computed(rig, DEVICE, FLOAT32, length, i -> 4f * (i + 1));
+    float[] xs = new float[length];
+    float[] expected = new float[length];
+    for (int i = 0; i < length; i++) {
+      xs[i] = 4f * (i + 1);
+      expected[i] = 8f * (i + 1) + 3;
+    }
+    Shadowed<Float> x = rig.holding(bytesOf(xs), DEVICE, FLOAT32, ROW_MAJOR, length);
     Shadowed<Float> y = rig.fresh(DEVICE, FLOAT32, ROW_MAJOR, length);
     rig.fill(y, 3f);
     rig.stream().launch(Kernels.AXPY, length, 2, x.array(), y.array());
-    y.expectCopyOf(computed(rig, PLAIN, FLOAT32, length, i -> 8f * (i + 1) + 3));
+    y.expectCopyOf(rig.holding(bytesOf(expected), PLAIN, FLOAT32, ROW_MAJOR, length));
     rig.assertMatchesShadow();
+  }
+
+  private static byte[] bytesOf(float[] values) {
+    return MemorySegment.ofArray(values).toArray(JAVA_BYTE);
   }
 
   @Rule(value = "KERNEL-1", needs = KERNELS)
@@ -136,7 +131,7 @@ final class KernelRules {
     rig.copy(device.uploadStream(), twos, x);
     rig.copy(device.uploadStream(), twos, y);
     device.computeStream().launch(Kernels.AXPY, 99, 5f, x.array(), y.array());
-    y.expectEach(_ -> 12f);
+    y.expectAll(12f);
     rig.fill(x, 0f);
     rig.assertMatchesShadow();
   }
@@ -196,7 +191,7 @@ final class KernelRules {
     List<Float> xs = x.expected();
     Shadowed<Float> y = computed(rig, DEVICE, FLOAT32, 99, i -> -(a * xs.get(i)));
     rig.stream().launch(Kernels.AXPY, 99, a, x.array(), y.array());
-    y.expectEach(_ -> 0f);
+    y.expectAll(0f);
     rig.assertMatchesShadow();
   }
 
@@ -209,7 +204,7 @@ final class KernelRules {
     List<Double> xs = x.expected();
     Shadowed<Double> y = computed(rig, DEVICE, FLOAT64, 99, i -> -(a * xs.get(i)));
     rig.stream().launch(Kernels.WIDE_AXPY, 99, a, x.array(), y.array());
-    y.expectEach(_ -> 0.0);
+    y.expectAll(0.0);
     rig.assertMatchesShadow();
   }
 
@@ -244,7 +239,15 @@ final class KernelRules {
           () -> rig.stream().launch(onlyJava, 4, x.array()),
           "javanese");
     }
-    add(rig, rig.stream(), 1, x);
+    Kernels.add(rig, rig.stream(), 1, x);
+    rig.assertMatchesShadow();
+  }
+
+  @Rule(value = "KERNEL-4", needs = KERNELS)
+  void writeToAnInputDoesNotCompile(Rig rig) {
+    Shadowed<Integer> x = rig.noise(DEVICE, INT32, 4);
+    Kernel writer = Kernel.builder("writer").in("x", INT32).c("x[i] = 1;").build();
+    refuses(IllegalArgumentException.class, () -> rig.stream().launch(writer, 4, x.array()));
     rig.assertMatchesShadow();
   }
 
@@ -252,8 +255,8 @@ final class KernelRules {
   void launchOnNoElementsDoesNothing(Rig rig) {
     Shadowed<Integer> parent = rig.noise(DEVICE, INT32, 10);
     rig.stream().launch(Kernels.ADD, 0, 1, parent.array());
-    add(rig, rig.stream(), 1, parent.subBuffer(10, 0));
-    add(rig, rig.stream(), 1, rig.fresh(DEVICE, INT32, ROW_MAJOR, 0));
+    Kernels.add(rig, rig.stream(), 1, parent.subBuffer(10, 0));
+    Kernels.add(rig, rig.stream(), 1, rig.fresh(DEVICE, INT32, ROW_MAJOR, 0));
     rig.stream().launch(Kernels.INDEX, 3, 3L, rig.allocate(INT64, 0));
     refuses(IllegalArgumentException.class, () -> rig.stream().launch(Kernels.ADD, 0, 1));
     rig.assertMatchesShadow();
@@ -261,7 +264,7 @@ final class KernelRules {
 
   @Rule(value = "ARRAY-3", needs = KERNELS)
   void kernelsSeeANewArrayAsZero(Rig rig) {
-    add(rig, rig.stream(), 5, ArrayRules.recycled(rig, DEVICE));
+    Kernels.add(rig, rig.stream(), 5, recycled(rig, DEVICE));
     rig.discard(rig.noise(DEVICE, INT64, 300));
     assertIndices(rig, rig.fresh(DEVICE, INT64, ROW_MAJOR, 300), 100, 250);
   }

@@ -4,11 +4,13 @@ import static dev.ferry.Capability.KERNELS;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.Layout.ROW_MAJOR;
+import static dev.ferry.tck.rig.Expectations.assertMentions;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
-import static dev.ferry.tck.rules.Expectations.assertMentions;
-import static dev.ferry.tck.rules.Expectations.eventually;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.assertWorks;
+import static dev.ferry.tck.rules.Steps.hold;
+import static dev.ferry.tck.rules.Steps.slowDownload;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -24,11 +26,16 @@ import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.Priority;
 import dev.ferry.Stream;
+import dev.ferry.tck.rig.Crowd;
+import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Kind;
+import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
+import dev.ferry.tck.rig.Warnings;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -47,7 +54,7 @@ final class LifetimeRules {
     next.host()
         .segment()
         .copyFrom(MemorySegment.ofArray(IntStream.generate(() -> 9).limit(500).toArray()));
-    next.expectEach(_ -> 9);
+    next.expectAll(9);
     rig.device().synchronize();
     rig.assertMatchesShadow();
   }
@@ -73,7 +80,7 @@ final class LifetimeRules {
       Shadowed<Integer> source = rig.noise(PINNED, INT32, 500);
       Shadowed<Integer> between = rig.noise(DEVICE, INT32, 500);
       Shadowed<Integer> target = rig.noise(DEVICE, INT32, 500);
-      EventRules.hold(rig, rig.stream());
+      hold(rig, rig.stream());
       rig.copy(source, between);
       rig.copy(between, target);
       rig.discard(source);
@@ -112,7 +119,7 @@ final class LifetimeRules {
   void memoryThatANativeCallHoldsIsNotReused(Rig rig) throws Exception {
     HostPinnedArray<Byte> pinned = rig.allocatePinned(INT8, 64);
     MemorySegment segment = pinned.segment();
-    java.nio.channels.Pipe pipe = java.nio.channels.Pipe.open();
+    Pipe pipe = Pipe.open();
     rig.keep(pipe.source());
     rig.keep(pipe.sink());
     CompletableFuture<Thread> reader = new CompletableFuture<>();
@@ -122,7 +129,7 @@ final class LifetimeRules {
               reader.complete(Thread.currentThread());
               pipe.source().read(segment.asByteBuffer());
             });
-    eventually(() -> read.isDone() || isInNativeRead(reader.join()));
+    rig.eventually("a native read to start", () -> read.isDone() || isInNativeRead(reader.join()));
     pinned.close();
     assertFalse(pinned.isOpen());
     rig.noise(PINNED, INT8, 64);
@@ -130,7 +137,7 @@ final class LifetimeRules {
     Crowd.join(read);
     rig.assertMatchesShadow();
     rig.device().trim();
-    eventually(() -> !segment.scope().isAlive());
+    rig.eventually("the segment to end", () -> !segment.scope().isAlive());
   }
 
   private static boolean isInNativeRead(Thread thread) {
@@ -225,7 +232,7 @@ final class LifetimeRules {
   @Rule("LIFE-4")
   void closingAStreamDoesNotWait(Rig rig) {
     Stream stream = rig.device().newStream("held");
-    Runnable assertArrived = EventRules.slowDownload(rig, () -> EventRules.hold(rig, stream));
+    Runnable assertArrived = slowDownload(rig, () -> hold(rig, stream));
     stream.close();
     rig.probe().release();
     rig.device().synchronize();
@@ -285,6 +292,7 @@ final class LifetimeRules {
     device.allocate(INT8, 777).named("forgotten");
     device.allocate(INT8, 5).named("tidy").close();
     try (Warnings warnings = new Warnings()) {
+      warnings.requireReadable();
       device.close();
       String log = warnings.take();
       assertMentions(log, "forgotten", 777, "arraysLeftOpenAreLogged");
@@ -308,9 +316,9 @@ final class LifetimeRules {
     assertEquals(400, second.device().memory().usedBytes());
     first.assertMatchesShadow();
     first.close();
-    CopyRules.assertWorks(second);
+    assertWorks(second);
     Device limited = parent.another(Rig.options().withMemoryLimit(100)).device();
     refuses(DeviceOutOfMemoryException.class, () -> limited.allocate(INT8, 101));
-    CopyRules.assertWorks(parent);
+    assertWorks(parent);
   }
 }

@@ -9,9 +9,10 @@ import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.Layout.COLUMN_MAJOR;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Kind.PLAIN;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.computed;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -23,6 +24,7 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
+import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
@@ -49,7 +51,7 @@ final class MappingRules {
         assertEquals(168, device.memory().usedBytes());
         rig.assertMatchesShadow();
         rig.stream().fromDevice(host.host());
-        host.expectEach(_ -> 0);
+        host.expectAll(0);
         rig.stream().fill(twin, 1);
       }
       rig.assertMatchesShadow();
@@ -150,10 +152,10 @@ final class MappingRules {
     static <T> Mapped<T> of(Rig rig, DataType<T> type, long[] extents, IntFunction<T> element) {
       int length = (int) Arrays.stream(extents).reduce(1, (a, b) -> a * b);
       Shadowed<T> host =
-          KernelRules.computed(rig, PLAIN, type, length, k -> element.apply(k % 101))
+          computed(rig, PLAIN, type, length, k -> element.apply(k % 101))
               .reshape(COLUMN_MAJOR, extents);
       Shadowed<T> tenMore =
-          KernelRules.computed(rig, PLAIN, type, length, k -> element.apply(k % 101 + 10))
+          computed(rig, PLAIN, type, length, k -> element.apply(k % 101 + 10))
               .reshape(COLUMN_MAJOR, extents);
       DeviceArray<T> twin = rig.keep(rig.device().map(host.host()));
       rig.stream().toDevice(host.host());

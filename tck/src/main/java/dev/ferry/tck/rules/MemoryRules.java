@@ -3,13 +3,14 @@ package dev.ferry.tck.rules;
 import static dev.ferry.DataType.INT16;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT8;
+import static dev.ferry.tck.rig.Expectations.assertAtMost;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Rig.GIB;
 import static dev.ferry.tck.rig.Rig.KIB;
 import static dev.ferry.tck.rig.Rig.MIB;
-import static dev.ferry.tck.rules.Expectations.assertAtMost;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.assertWorks;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferry.Device;
@@ -19,10 +20,13 @@ import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.MemoryStats;
 import dev.ferry.Stream;
+import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
 import dev.ferry.tck.rig.Skip;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
@@ -92,7 +96,7 @@ final class MemoryRules {
     rig.allocate(INT8, 300).close();
     large.close();
     pinned.close();
-    CopyRules.assertWorks(rig);
+    assertWorks(rig);
     rig.assertMatchesShadowAndClear();
     assertNothingReserved(device);
   }
@@ -170,7 +174,7 @@ final class MemoryRules {
   private record Load(long driverObjects, long driverBytes, long threads, long heapBytes) {
     static Load of(Rig rig) {
       rig.device().synchronize();
-      java.lang.ref.Reference<Object> canary = new java.lang.ref.WeakReference<>(new Object());
+      Reference<Object> canary = new WeakReference<>(new Object());
       System.gc();
       if (!canary.refersTo(null)) {
         throw Skip.notRun("System.gc() is turned off, so the live heap cannot be measured.");

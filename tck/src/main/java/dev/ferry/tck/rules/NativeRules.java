@@ -5,9 +5,12 @@ import static dev.ferry.Capability.INTEROP;
 import static dev.ferry.Capability.KERNELS;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.assertWorks;
+import static dev.ferry.tck.rules.Steps.recycled;
+import static dev.ferry.tck.rules.Steps.requireJavaKernels;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -25,6 +28,7 @@ import dev.ferry.NativeScope;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
 import dev.ferry.tck.probe.Probe;
+import dev.ferry.tck.rig.Crowd;
 import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
@@ -135,14 +139,13 @@ final class NativeRules {
 
   @Rule(value = "ARRAY-3", needs = INTEROP)
   void nativeCodeSeesANewArrayAsZero(Rig rig) {
-    Shadowed<Integer> partlyWritten = ArrayRules.recycled(rig, DEVICE);
+    Shadowed<Integer> partlyWritten = recycled(rig, DEVICE);
     copyNatively(
         rig,
         rig.stream(),
         rig.noise(DEVICE, INT32, 9).subBuffer(1, 8),
         partlyWritten.subBuffer(3, 8));
-    copyNatively(
-        rig, rig.stream(), ArrayRules.recycled(rig, DEVICE), rig.noise(DEVICE, INT32, 301));
+    copyNatively(rig, rig.stream(), recycled(rig, DEVICE), rig.noise(DEVICE, INT32, 301));
     rig.assertMatchesShadow();
   }
 
@@ -180,25 +183,25 @@ final class NativeRules {
     assertSame(unchecked, refuses(ArithmeticException.class, throwing.apply(unchecked)));
     assertSame(
         checked, refuses(UndeclaredThrowableException.class, throwing.apply(checked)).getCause());
-    CopyRules.assertWorks(rig);
+    assertWorks(rig);
   }
 
   @Rule(value = "NATIVE-2", needs = INTEROP)
   void actionMayNotQueueWaitOrClose(Rig rig) {
     Runnable misuse = misuse(rig);
     rig.stream().interop(List.of(), List.of(), _ -> misuse.run());
-    CopyRules.assertWorks(rig);
+    assertWorks(rig);
   }
 
   @Rule(value = "NATIVE-2", needs = KERNELS)
   void javaKernelMayNotQueueWaitOrClose(Rig rig) {
-    ErrorRules.requireJavaKernels(rig);
+    requireJavaKernels(rig);
     FutureTask<Boolean> misuse = new FutureTask<>(misuse(rig), true);
     rig.stream().launch(Kernel.builder("meddler").java((_, _, _) -> misuse.run()).build(), 1);
     rig.stream().synchronize();
     assertTrue(misuse.isDone(), "The kernel did not run");
     Crowd.join(misuse);
-    CopyRules.assertWorks(rig);
+    assertWorks(rig);
   }
 
   private static Runnable misuse(Rig rig) {

@@ -12,6 +12,7 @@ import dev.ferry.HostArray;
 import dev.ferry.Stream;
 import dev.ferry.tck.probe.Call;
 import dev.ferry.tck.rig.Kind;
+import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
 import java.lang.foreign.MemorySegment;
@@ -112,7 +113,7 @@ final class OrderRules {
       target.expectCopyOf(pinned.subBuffer(10, 32));
       rig.copy(slow, pinned, source);
       rig.stream().fill(wrapper, 7);
-      pinned.subBuffer(10, 32).expectEach(_ -> 7);
+      pinned.subBuffer(10, 32).expectAll(7);
       rig.assertMatchesShadow();
     }
   }
@@ -160,7 +161,7 @@ final class OrderRules {
     rig.set(pinned, 9, 2);
     rig.copy(pace.slowStream(rig, "again"), pinned.subBuffer(0, 32), onDevice.subBuffer(32, 32));
     pinned.host().segment().fill((byte) 0);
-    pinned.expectEach(_ -> 0);
+    pinned.expectAll(0);
     rig.assertMatchesShadow();
   }
 

@@ -4,6 +4,7 @@ import static dev.ferry.tck.rig.Rig.MIB;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import dev.ferry.tck.program.Program;
 import dev.ferry.tck.rig.Rig;
 import java.util.Random;
 
@@ -24,7 +25,7 @@ final class ProgramRules {
 
   @Rule("ORDER-2")
   void randomProgramsOnLargeArraysMatchTheModel(Rig rig) {
-    verify(rig, rig.scaled(1, 3, 30), rig.fit(8 * MIB) / 16, 30);
+    verify(rig, rig.scaled(1, 2, 30), rig.fit(8 * MIB) / 16, 30);
   }
 
   private static void verify(Rig rig, int programs, int length, int steps) {

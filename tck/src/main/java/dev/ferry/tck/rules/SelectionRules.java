@@ -1,13 +1,16 @@
 package dev.ferry.tck.rules;
 
-import static dev.ferry.tck.rules.Expectations.assertMentions;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rig.Expectations.assertMentions;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
 import dev.ferry.spi.Backend;
+import dev.ferry.tck.fork.Applicant;
+import dev.ferry.tck.fork.Fork;
+import dev.ferry.tck.rig.Crowd;
 import dev.ferry.tck.rig.Rig;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -37,7 +40,7 @@ final class SelectionRules {
   }
 
   @Rule("SELECT-1")
-  void autoPrefersCudaThenAnyGpuThenCpu(Rig rig) throws IOException {
+  void autoPrefersCudaThenAnyGpuThenCpu(Rig rig) throws Exception {
     assertEquals(
         placed("cuda:0", "cuda:0", "acme:1", "cpu:0", "acme:0", "cpu:0"),
         Fork.run(
@@ -52,7 +55,7 @@ final class SelectionRules {
   }
 
   @Rule("SELECT-1")
-  void propertyComesBeforeTheVariable(Rig rig) throws IOException {
+  void propertyComesBeforeTheVariable(Rig rig) throws Exception {
     Map<String, String> variable = Map.of("FERRY_BACKEND", " CUDA:2");
     String request = "Acme,Cpu,Cuda|" + Applicant.UNSPOKEN;
     assertEquals(placed("cuda:2"), Fork.run(variable, List.of(), request));
@@ -64,7 +67,7 @@ final class SelectionRules {
   }
 
   @Rule("SELECT-2")
-  void unusableSelectionIsExplainedNotReplaced(Rig rig) throws IOException {
+  void unusableSelectionIsExplainedNotReplaced(Rig rig) throws Exception {
     List<String> lines =
         Fork.run(Map.of(), List.of(), "Cpu,Driverless|cuda", "Cpu,Cuda|cdua", "Cpu,Cuda|cuda:4");
     assertEquals(3, lines.size(), lines::toString);
@@ -74,7 +77,7 @@ final class SelectionRules {
   }
 
   @Rule("SELECT-3")
-  void brokenProvidersLeaveTheOthersAlone(Rig rig) throws IOException {
+  void brokenProvidersLeaveTheOthersAlone(Rig rig) throws Exception {
     String broken = "NoSuchClass,Unmade,Unlinked,Driverless,Cpu|";
     List<String> lines =
         Fork.run(Map.of(), List.of(), broken + "auto", broken + "cpu", broken + "unlinked");
@@ -130,7 +133,7 @@ final class SelectionRules {
   }
 
   @Rule("SELECT-4")
-  void sixRanksShareFourDevices(Rig rig) throws IOException {
+  void sixRanksShareFourDevices(Rig rig) {
     List<List<String>> launchers =
         List.of(
             List.of("OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"),
@@ -139,27 +142,30 @@ final class SelectionRules {
             List.of("SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE"));
     int[] devices = {0, 1, 2, 3, 0, 1};
     int[] subscriptions = {2, 2, 1, 1, 2, 2};
-    for (int rank = 0; rank < 6; rank++) {
-      List<String> variables = launchers.get(rank % launchers.size());
-      Map<String, String> environment =
-          Map.of(
-              variables.get(0),
-              "" + rank,
-              variables.get(1),
-              "6",
-              "MADE_UP_VISIBLE_DEVICES",
-              "4,5,6,7");
-      String line = "cuda:%s rank %s of %s MADE_UP_VISIBLE_DEVICES=4,5,6,7";
-      assertEquals(
-          List.of(
-              line.formatted(devices[rank], rank, subscriptions[rank]), line.formatted(3, rank, 1)),
-          Fork.run(environment, List.of(), "Cuda|cuda", "Cuda|cuda:3"),
-          environment::toString);
-    }
+    Crowd.PLATFORM.run(
+        6,
+        rank -> {
+          List<String> variables = launchers.get(rank % launchers.size());
+          Map<String, String> environment =
+              Map.of(
+                  variables.get(0),
+                  "" + rank,
+                  variables.get(1),
+                  "6",
+                  "MADE_UP_VISIBLE_DEVICES",
+                  "4,5,6,7");
+          String line = "cuda:%s rank %s of %s MADE_UP_VISIBLE_DEVICES=4,5,6,7";
+          assertEquals(
+              List.of(
+                  line.formatted(devices[rank], rank, subscriptions[rank]),
+                  line.formatted(3, rank, 1)),
+              Fork.run(environment, List.of(), "Cuda|cuda", "Cuda|cuda:3"),
+              environment::toString);
+        });
   }
 
   @Rule("SELECT-4")
-  void malformedRankIsNamed(Rig rig) throws IOException {
+  void malformedRankIsNamed(Rig rig) throws Exception {
     assertMentions(
         Fork.run(Map.of("SLURM_LOCALID", "two"), List.of(), "Cuda|cuda").toString(),
         "IllegalArgumentException",

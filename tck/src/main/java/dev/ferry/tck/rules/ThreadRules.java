@@ -1,5 +1,6 @@
 package dev.ferry.tck.rules;
 
+import static dev.ferry.Capability.KERNELS;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
 import static dev.ferry.DataType.INT8;
@@ -17,13 +18,16 @@ import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.Stream;
+import dev.ferry.tck.rig.Crowd;
 import dev.ferry.tck.rig.Difference;
+import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 
 /** Use from many threads, of both sorts. */
 final class ThreadRules {
@@ -125,5 +129,23 @@ final class ThreadRules {
       arrays.get(k).select(0, 1).expectCopyOf(arrays.get(1 - k).select(0, 0));
       rigs.get(k).assertMatchesShadow();
     }
+  }
+
+  @Rule(value = "ORDER-7", needs = KERNELS)
+  void threadsLaunchOneKernelWithTheirOwnArguments(Rig rig, Crowd crowd) {
+    int rounds = rig.scaled(5, 50, 1000);
+    Shadowed<Integer> rows = rig.noise(DEVICE, INT32, 4, 257);
+    crowd.run(
+        4,
+        number -> {
+          try (Stream stream = rig.device().newStream("thread" + number)) {
+            for (int round = 0; round < rounds; round++) {
+              stream.launch(Kernels.ADD, 257, number + 1, rows.array().select(0, number));
+            }
+          }
+        });
+    IntStream.range(0, 4)
+        .forEach(row -> rows.select(0, row).expectEach(value -> value + rounds * (row + 1)));
+    rig.assertMatchesShadow();
   }
 }

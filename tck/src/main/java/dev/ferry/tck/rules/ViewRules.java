@@ -10,10 +10,11 @@ import static dev.ferry.DataType.INT64;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.Layout.COLUMN_MAJOR;
 import static dev.ferry.Layout.ROW_MAJOR;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Kind.PLAIN;
-import static dev.ferry.tck.rules.Expectations.refuses;
+import static dev.ferry.tck.rules.Steps.strides;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -29,13 +30,9 @@ import dev.ferry.tck.rig.Shadowed;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Views: what they cover, and what they refuse. */
 final class ViewRules {
-  static long[] strides(NdArray<?> array) {
-    return IntStream.range(0, array.rank()).mapToLong(array::stride).toArray();
-  }
 
   @Rule("VIEW-1")
   void subBufferIsPartOfItsParent(Rig rig, Kind kind) {
@@ -51,13 +48,13 @@ final class ViewRules {
     Shadowed<Integer> parent = rig.noise(kind, INT32, 256);
     Shadowed<Integer> view = parent.subBuffer(32, 128).subBuffer(32, 16);
     rig.stream().fill(view.array(), 7);
-    parent.subBuffer(64, 16).expectEach(_ -> 7);
+    parent.subBuffer(64, 16).expectAll(7);
     Shadowed<Integer> deep = parent;
     for (int depth = 0; depth < 100; depth++) {
       deep = deep.subBuffer(1, deep.array().length() - 2);
     }
     rig.stream().fill(deep.subBuffer(0, 3).array(), 8);
-    parent.subBuffer(100, 3).expectEach(_ -> 8);
+    parent.subBuffer(100, 3).expectAll(8);
     rig.assertMatchesShadow();
   }
 
@@ -173,7 +170,7 @@ final class ViewRules {
     NdArray<Long> longs = array.subBuffer(4, 12).reinterpret(INT64);
     assertArrayEquals(new long[] {3}, longs.extents());
     rig.stream().fill(longs.subBuffer(1, 1), -1L);
-    shorts.subBuffer(8, 4).expectEach(_ -> (short) -1);
+    shorts.subBuffer(8, 4).expectAll((short) -1);
     rig.assertMatchesShadow();
     refuses(IllegalArgumentException.class, () -> array.subBuffer(1, 4).reinterpret(INT64), 8);
     refuses(IllegalArgumentException.class, () -> array.subBuffer(4, 5).reinterpret(INT64), 10);
@@ -200,7 +197,7 @@ final class ViewRules {
     stream.copy(readOnly, other.array());
     other.expectCopyOf(array);
     stream.fill(writeOnly, 2);
-    array.expectEach(_ -> 2);
+    array.expectAll(2);
     rig.assertMatchesShadow();
   }
 
@@ -222,7 +219,7 @@ final class ViewRules {
       Shadowed<Integer> row = array.select(0, 2);
       assertEquals(24, row.host().segment().byteSize());
       row.host().segment().fill((byte) -1);
-      row.expectEach(_ -> -1);
+      row.expectAll(-1);
       assertTrue(row.host().withAccess(READ_ONLY).segment().isReadOnly());
       refuses(IllegalArgumentException.class, () -> row.host().withAccess(WRITE_ONLY).segment());
       refuses(IllegalArgumentException.class, () -> array.host().select(1, 2).segment());

@@ -1,4 +1,6 @@
-/** The tests. Each is an instance method that takes a rig and names its rule. */
+/**
+ * The tests. Each is an instance method that takes a rig and names its rule. It is not public API.
+ */
 @NullMarked
 package dev.ferry.tck.rules;
 

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -90,9 +91,10 @@ public final class Run implements AutoCloseable {
     } else if (hangs == MAX_HANGS) {
       return result.apply(Outcome.NOT_RUN, "The run ended after " + hangs + " tests hung.");
     }
+    Rig rig = new Rig(tested, request.seed(), request.size());
     Throwable failure;
     try {
-      TimeLimit.call(check.toString(), timeLimit, () -> perform(check, tested))
+      TimeLimit.call(check.toString(), timeLimit, () -> perform(check, rig))
           .ifPresent(found -> digest = found);
       return result.apply(Outcome.PASSED, "");
     } catch (ExecutionException e) {
@@ -103,7 +105,7 @@ public final class Run implements AutoCloseable {
       failure = failure instanceof Skip ? failure.getSuppressed()[0] : failure;
       close();
     } catch (TimeLimit.Hang e) {
-      failure = e;
+      failure = rig.awaited().map(e::whileAwaiting).orElse(e);
       hangs++;
     }
     // The driver may be damaged, and must not fail the next rule for this one's fault.
@@ -111,8 +113,8 @@ public final class Run implements AutoCloseable {
     return result.apply(Outcome.FAILED, Lesson.of(request, check, failure));
   }
 
-  private Optional<String> perform(Check check, Candidate tested) throws Exception {
-    try (Rig rig = new Rig(tested, request.seed(), request.size())) {
+  private static Optional<String> perform(Check check, Rig rig) throws Exception {
+    try (rig) {
       return check.run(rig);
     }
   }
@@ -125,7 +127,7 @@ public final class Run implements AutoCloseable {
       return;
     }
     try {
-      TimeLimit.call("close", timeLimit, java.util.concurrent.Executors.callable(tested::close));
+      TimeLimit.call("close", timeLimit, Executors.callable(tested::close));
     } catch (ExecutionException | TimeLimit.Hang e) {
       // LIFE-5 has tests that judge closing; here the results matter more.
       System.getLogger("dev.ferry.tck")

@@ -15,9 +15,13 @@ final class TimeLimit {
   static final class Hang extends Exception {
     private static final long serialVersionUID = 1;
 
-    private Hang(Duration limit, Thread thread) {
-      super("It hung: there was no end after " + limit.toSeconds() + " s.");
-      setStackTrace(thread.getStackTrace());
+    private Hang(String message, StackTraceElement[] stack) {
+      super(message);
+      setStackTrace(stack);
+    }
+
+    Hang whileAwaiting(String what) {
+      return new Hang(getMessage() + " It was waiting for " + what + ".", getStackTrace());
     }
   }
 
@@ -28,7 +32,10 @@ final class TimeLimit {
     try {
       return Uninterruptibles.getUninterruptibly(task, limit);
     } catch (TimeoutException e) {
-      Hang hang = new Hang(limit, thread);
+      Hang hang =
+          new Hang(
+              "It hung: there was no end after " + limit.toSeconds() + " s.",
+              thread.getStackTrace());
       thread.interrupt();
       throw hang;
     }

@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.rig;
 
 import static dev.ferry.DataType.INT8;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
@@ -8,33 +8,35 @@ import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Driver;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
-import dev.ferry.tck.rig.Difference;
-import dev.ferry.tck.rig.Rig;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** The driver with no runtime above it, and the objects that a test made through it. */
-final class Bench implements AutoCloseable {
+public final class BareQueue implements AutoCloseable {
   private final Driver driver;
   private final CommandQueue queue;
   private final Deque<Memory> memories = new ArrayDeque<>();
 
-  Bench(Rig rig) {
+  /** Makes a queue on the driver of {@code rig}. */
+  public BareQueue(Rig rig) {
     driver = rig.probe();
-    queue = driver.newQueue("bench", Priority.NORMAL);
+    queue = driver.newQueue("bare", Priority.NORMAL);
   }
 
-  CommandQueue queue() {
+  /** Returns the queue itself. */
+  public CommandQueue queue() {
     return queue;
   }
 
-  Memory allocate(long byteSize) {
+  /** Returns device memory that closes with this queue. */
+  public Memory allocate(long byteSize) {
     memories.push(driver.allocate(byteSize));
     return memories.element();
   }
 
-  Memory pinned(byte[] contents) {
+  /** Returns pinned memory that holds {@code contents}, and closes with this queue. */
+  public Memory pinned(byte[] contents) {
     memories.push(driver.allocatePinned(contents.length));
     MemorySegment segment =
         memories
@@ -45,22 +47,27 @@ final class Bench implements AutoCloseable {
     return memories.element();
   }
 
-  void write(byte[] bytes, Memory target, long byteOffset) {
+  /** Queues an upload. */
+  public void write(byte[] bytes, Memory target, long byteOffset) {
     queue.copy(pinned(bytes), 0, target, byteOffset, bytes.length);
   }
 
-  void assertHolds(byte[] expected, Memory source, long byteOffset) {
+  /** Downloads a range, waits, and compares it. */
+  public void assertHolds(byte[] expected, Memory source, long byteOffset) {
     Memory pinned = pinned(new byte[expected.length]);
     queue.copy(source, byteOffset, pinned, 0, expected.length);
     finish();
-    Difference.assertNone(
-        "the bytes from " + byteOffset + " of " + source,
-        INT8,
-        expected,
-        pinned.segment().orElseThrow().asSlice(0, expected.length).toArray(JAVA_BYTE));
+    assertPinnedHolds(expected, pinned, "the bytes from " + byteOffset + " of " + source);
   }
 
-  void finish() {
+  /** Compares pinned memory, which {@code what} names, without waiting. */
+  public static void assertPinnedHolds(byte[] expected, Memory pinned, String what) {
+    byte[] actual = pinned.segment().orElseThrow().asSlice(0, expected.length).toArray(JAVA_BYTE);
+    Difference.assertNone(what, INT8, expected, actual);
+  }
+
+  /** Waits for the commands so far. */
+  public void finish() {
     try (Marker marker = queue.record()) {
       marker.await();
     }

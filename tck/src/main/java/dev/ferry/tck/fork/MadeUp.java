@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.fork;
 
 import static dev.ferry.tck.rig.Rig.MIB;
 

@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.program;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -17,19 +17,20 @@ import java.util.Random;
  * @param length the number of elements in each array
  * @param steps the seed of each step
  */
-record Program(long seed, int length, List<Long> steps) {
+public record Program(long seed, int length, List<Long> steps) {
   /** Bounds the search, since each attempt opens a device. */
   private static final int MAX_ATTEMPTS = 400;
 
   /** What a run did, as Java, and how it went wrong. */
   private record Failure(List<String> script, Throwable cause) {}
 
-  static Program random(long seed, int length, int steps) {
+  /** Returns a program of {@code steps} steps, which {@code seed} decides. */
+  public static Program random(long seed, int length, int steps) {
     return new Program(seed, length, new Random(seed).longs(steps).boxed().toList());
   }
 
   /** Runs the program into {@code digest}, or fails with the shortest part of it that fails. */
-  void verify(Rig rig, Hasher digest) {
+  public void verify(Rig rig, Hasher digest) {
     Optional<Failure> failure = run(rig, digest);
     if (failure.isPresent()) {
       throw shrink(rig, failure.get());

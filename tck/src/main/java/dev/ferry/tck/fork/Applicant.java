@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.fork;
 
 import com.google.common.base.Splitter;
 import dev.ferry.BackendUnavailableException;
@@ -20,7 +20,7 @@ import java.util.List;
  */
 public final class Applicant {
   /** The selector that stands for {@link Ferry#open()}. */
-  static final String UNSPOKEN = "?";
+  public static final String UNSPOKEN = "?";
 
   private Applicant() {}
 

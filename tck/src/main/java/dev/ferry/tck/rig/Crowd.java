@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.rig;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,17 +12,20 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /** Threads that start together. */
-enum Crowd {
+public enum Crowd {
+  /** Threads of the operating system. */
   PLATFORM,
+  /** Virtual threads. */
   VIRTUAL;
 
   /** What each thread does, given its number. */
-  interface Task {
+  public interface Task {
+    /** Does the work of thread {@code number}. */
     void run(int number) throws Exception;
   }
 
   /** Runs {@code count} threads to their end, and throws the first failure among them. */
-  void run(int count, Task task) {
+  public void run(int count, Task task) {
     CountDownLatch ready = new CountDownLatch(count);
     List<Future<?>> members = new ArrayList<>();
     for (int k = 0; k < count; k++) {
@@ -47,7 +50,8 @@ enum Crowd {
     failures.stream().findFirst().ifPresent(Throwables::throwIfUnchecked);
   }
 
-  Future<?> start(Task task) {
+  /** Starts one thread, and does not wait for it. */
+  public Future<?> start(Task task) {
     FutureTask<Boolean> member =
         new FutureTask<>(
             () -> {
@@ -59,7 +63,7 @@ enum Crowd {
   }
 
   /** Waits for {@code future}, and throws its failure as if it had happened here. */
-  static void join(Future<?> future) {
+  public static void join(Future<?> future) {
     try {
       Uninterruptibles.getUninterruptibly(future);
     } catch (ExecutionException e) {

@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.rig;
 
 import static dev.ferry.DataType.BFLOAT16;
 import static dev.ferry.DataType.COMPLEX128;
@@ -11,22 +11,29 @@ import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.DataType.UINT8;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.ferry.DataType;
 import dev.ferry.Kernel;
+import dev.ferry.Stream;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.function.ObjLongConsumer;
 
 /** The kit's kernels. They are few, because a compilation can take a second. */
-final class Kernels {
-  static final List<DataType<?>> NARROW_TYPES =
+public final class Kernels {
+  /** The types that any device with kernels handles. */
+  public static final List<DataType<?>> NARROW_TYPES =
       List.of(INT8, UINT8, INT16, INT32, INT64, FLOAT16, BFLOAT16, FLOAT32, COMPLEX64);
-  static final List<DataType<?>> WIDE_TYPES = List.of(FLOAT64, COMPLEX128);
+
+  /** The types that need {@code FLOAT64_KERNELS}. */
+  public static final List<DataType<?>> WIDE_TYPES = List.of(FLOAT64, COMPLEX128);
 
   /** Large enough that an index times it overflows 32 bits. */
-  static final long INDEX_FACTOR = 1_000_000_007;
+  public static final long INDEX_FACTOR = 1_000_000_007;
 
-  static final Kernel ADD =
+  /** Adds {@code n} to integers. */
+  public static final Kernel ADD =
       Kernel.builder("add")
           .scalar("n", INT32)
           .inOut("x", INT32)
@@ -34,24 +41,42 @@ final class Kernels {
           .java(each((a, i) -> put(a, "x", INT32, i, at(a, "x", INT32, i) + a.scalar("n", INT32))))
           .build();
 
-  static final Kernel AXPY =
+  /** {@code y += a * x}, on floats. */
+  public static final Kernel AXPY =
       axpy(
           FLOAT32,
-          (a, i) -> at(a, "y", FLOAT32, i) + a.scalar("a", FLOAT32) * at(a, "x", FLOAT32, i));
+          (arguments, from, to) -> {
+            float a = arguments.scalar("a", FLOAT32);
+            MemorySegment x = arguments.segment("x");
+            MemorySegment y = arguments.segment("y");
+            for (long i = from; i < to; i++) {
+              y.setAtIndex(
+                  JAVA_FLOAT, i, y.getAtIndex(JAVA_FLOAT, i) + a * x.getAtIndex(JAVA_FLOAT, i));
+            }
+          });
 
-  static final Kernel WIDE_AXPY =
+  /** {@code y += a * x}, on doubles. */
+  public static final Kernel WIDE_AXPY =
       axpy(
           FLOAT64,
-          (a, i) -> at(a, "y", FLOAT64, i) + a.scalar("a", FLOAT64) * at(a, "x", FLOAT64, i));
+          each(
+              (a, i) ->
+                  put(
+                      a,
+                      "y",
+                      FLOAT64,
+                      i,
+                      at(a, "y", FLOAT64, i) + a.scalar("a", FLOAT64) * at(a, "x", FLOAT64, i))));
 
-  static final Kernel ADD_TEN =
-      Kernel.builder("add ten")
+  /** Adds 10 to arrays of five types. Its name and last line would break careless source. */
+  public static final Kernel ADD_TEN =
+      Kernel.builder("add \"ten\" */ \\\n#error é")
           .inOut("b", INT8)
           .inOut("s", INT16)
           .inOut("n", INT32)
           .inOut("l", INT64)
           .inOut("f", FLOAT32)
-          .c("b[i] += 10; s[i] += 10; n[i] += 10; l[i] += 10; f[i] += 10;")
+          .c("b[i] += 10; s[i] += 10; n[i] += 10; l[i] += 10; f[i] += 10; // no line end")
           .java(
               each(
                   (a, i) -> {
@@ -64,7 +89,7 @@ final class Kernels {
           .build();
 
   /** Writes a multiple of each index from {@code first} on. */
-  static final Kernel INDEX =
+  public static final Kernel INDEX =
       Kernel.builder("index")
           .scalar("first", INT64)
           .out("x", INT64)
@@ -78,31 +103,45 @@ final class Kernels {
               })
           .build();
 
-  static final Kernel GRID =
+  /** Writes each {@link #gridValue}. */
+  public static final Kernel GRID =
       Kernel.builder("grid")
           .out("x", INT32)
           .c("int32_t r = (int32_t) (i / 129), c = (int32_t) (i % 129);\nx[i] = r * r * r - c * c;")
           .java(each((a, i) -> put(a, "x", INT32, i, gridValue(i))))
           .build();
 
-  static final Kernel NARROW_ECHO = echo(NARROW_TYPES);
-  static final Kernel WIDE_ECHO = echo(WIDE_TYPES);
+  /** Passes on an element and a scalar of each narrow type. */
+  public static final Kernel NARROW_ECHO = echo(NARROW_TYPES);
+
+  /** Passes on an element and a scalar of each wide type. */
+  public static final Kernel WIDE_ECHO = echo(WIDE_TYPES);
 
   private Kernels() {}
 
-  static int gridValue(long index) {
+  /** Launches {@link #ADD} on {@code x}, and adds in its shadow. */
+  public static void add(Rig rig, Stream stream, int n, Shadowed<Integer> x) {
+    long items = x.array().length();
+    rig.note(
+        "%s.launch(add, %s, %s, %s); // x[i] += n".formatted(rig.variable(stream), items, n, x));
+    stream.launch(ADD, items, n, x.array());
+    x.expectEach(value -> value + n);
+  }
+
+  /** Returns the cube of the row less the square of the column, in a grid of 129 by 129. */
+  public static int gridValue(long index) {
     int row = (int) (index / 129);
     int column = (int) (index % 129);
     return row * row * row - column * column;
   }
 
-  private static <T> Kernel axpy(DataType<T> type, BiFunction<Kernel.Arguments, Long, T> value) {
+  private static Kernel axpy(DataType<?> type, Kernel.JavaBody body) {
     return Kernel.builder("axpy")
         .scalar("a", type)
         .in("x", type)
         .inOut("y", type)
         .c("y[i] += a * x[i];")
-        .java(each((a, i) -> put(a, "y", type, i, value.apply(a, i))))
+        .java(body)
         .build();
   }
 
@@ -130,7 +169,7 @@ final class Kernels {
     put(a, "y" + type, type, 2 * i + 1, a.scalar("s" + type, type));
   }
 
-  private static Kernel.JavaBody each(java.util.function.ObjLongConsumer<Kernel.Arguments> item) {
+  private static Kernel.JavaBody each(ObjLongConsumer<Kernel.Arguments> item) {
     return (arguments, from, to) -> {
       for (long i = from; i < to; i++) {
         item.accept(arguments, i);

@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.program;
 
 import static dev.ferry.Capability.KERNELS;
 import static dev.ferry.DataType.COMPLEX128;
@@ -16,6 +16,7 @@ import com.google.common.hash.Hasher;
 import dev.ferry.DataType;
 import dev.ferry.HostArray;
 import dev.ferry.Stream;
+import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.TreeMap;
 
 /**
  * Turns seeds into the steps of a {@link Program}, on the device and in the shadows. Nothing that
@@ -43,7 +45,7 @@ final class Machine<T> {
   private final Hasher digest;
   private final long contentSeed;
   private final boolean delaysStreams;
-  private final Map<Integer, Shadowed<T>> arrays = new java.util.TreeMap<>();
+  private final Map<Integer, Shadowed<T>> arrays = new TreeMap<>();
   private final Map<Integer, Stream> streams = new HashMap<>();
   private int streamsMade;
 
@@ -113,7 +115,7 @@ final class Machine<T> {
     Shadowed<Integer> part = integers.get().subBuffer(start, random.nextBoolean() ? 1 : length / 2);
     int n = random.nextInt();
     if (rig.info().supports(KERNELS)) {
-      KernelRules.add(rig, stream, n, part);
+      Kernels.add(rig, stream, n, part);
     } else {
       int[] values = new int[(int) part.array().length()];
       rig.note(

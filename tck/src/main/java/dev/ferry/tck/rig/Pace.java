@@ -1,21 +1,20 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.rig;
 
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.tck.rig.Rig.MIB;
 
 import dev.ferry.DeviceArray;
 import dev.ferry.Stream;
-import dev.ferry.tck.rig.Rig;
 
 /** Two ways to keep a stream busy while a test goes on. Neither can fail a correct driver. */
-enum Pace {
+public enum Pace {
   /** The probe keeps the work from the driver, so a wait that the runtime omits always shows. */
   DELAYED,
   /** The driver gets long copies first, so a wait that it ignores has time to show. */
   BUSY;
 
   /** Returns a new stream whose next operation will not run soon. */
-  Stream slowStream(Rig rig, String name) {
+  public Stream slowStream(Rig rig, String name) {
     Stream stream = rig.keep(rig.device().newStream(name));
     if (this == DELAYED) {
       rig.probe().delay(stream);

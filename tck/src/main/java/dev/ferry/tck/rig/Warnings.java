@@ -1,24 +1,28 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.rig;
 
 import com.google.common.base.Throwables;
-import dev.ferry.tck.rig.Skip;
+import java.util.logging.Filter;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what Ferry logs on this thread, and keeps it off the console. */
-final class Warnings implements AutoCloseable {
+public final class Warnings implements AutoCloseable {
   private final Logger logger = Logger.getLogger("dev.ferry");
-  private final java.util.logging.@Nullable Filter filter = logger.getFilter();
+  private final @Nullable Filter filter = logger.getFilter();
   private final Thread thread = Thread.currentThread();
   private final StringBuilder text = new StringBuilder();
 
-  Warnings() {
+  /** Starts to collect. */
+  public Warnings() {
     logger.setFilter(this::isLoggable);
+  }
+
+  /** Ends the test as not run if Ferry's log goes where it cannot be collected. */
+  public void requireReadable() {
     System.getLogger("dev.ferry").log(System.Logger.Level.WARNING, "The kit is reading this log.");
     if (take().isEmpty()) {
-      close();
       throw Skip.notRun(
           "Ferry's warnings do not go to java.util.logging, where the kit reads them.");
     }
@@ -36,7 +40,7 @@ final class Warnings implements AutoCloseable {
   }
 
   /** Returns what was logged since the last call. */
-  String take() {
+  public String take() {
     String taken = text.toString();
     text.setLength(0);
     return taken;

@@ -1,8 +1,11 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.fork;
 
 import com.google.common.base.Splitter;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +14,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Runs {@link Applicant} in a new JVM. */
-final class Fork {
+public final class Fork {
   /** What would place the new process, select for it, or make its JVM print. */
   private static final Pattern INHERITED =
       Pattern.compile("(OMPI|MV2|MPI|SLURM|FERRY)_.*|(JAVA_TOOL|_JAVA|JDK_JAVA)_OPTIONS");
@@ -19,8 +22,9 @@ final class Fork {
   private Fork() {}
 
   /** Returns each line that it printed, on either stream. */
-  static List<String> run(Map<String, String> environment, List<String> options, String... requests)
-      throws IOException {
+  public static List<String> run(
+      Map<String, String> environment, List<String> options, String... requests)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(
@@ -34,7 +38,9 @@ final class Fork {
     builder.environment().putAll(environment);
     builder.environment().put("CLASSPATH", String.join(File.pathSeparator, classPath()));
     Process process = builder.start();
-    try (java.io.BufferedReader output = process.inputReader()) {
+    try (BufferedReader output = process.inputReader()) {
+      // The few lines fit the pipe, and this wait, unlike a read, ends at the time limit.
+      process.waitFor();
       return output.lines().toList();
     } finally {
       process.destroyForcibly();
@@ -50,9 +56,9 @@ final class Fork {
       path.add(modules);
       path.add(modules + File.separator + "*");
     }
-    if (Fork.class.getClassLoader() instanceof java.net.URLClassLoader loader) {
+    if (Fork.class.getClassLoader() instanceof URLClassLoader loader) {
       Arrays.stream(loader.getURLs())
-          .forEach(url -> path.add(Path.of(java.net.URI.create(url.toString())).toString()));
+          .forEach(url -> path.add(Path.of(URI.create(url.toString())).toString()));
     }
     return path;
   }

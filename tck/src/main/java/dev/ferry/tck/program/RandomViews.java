@@ -1,4 +1,4 @@
-package dev.ferry.tck.rules;
+package dev.ferry.tck.program;
 
 import static dev.ferry.Layout.COLUMN_MAJOR;
 import static dev.ferry.Layout.ROW_MAJOR;
