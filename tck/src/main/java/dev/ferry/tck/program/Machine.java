@@ -119,7 +119,7 @@ final class Machine<T> {
     } else {
       int[] values = new int[(int) part.array().length()];
       rig.note(
-          "// %s is downloaded on %s, raised by %s and uploaded".formatted(part, stream.name(), n));
+          "// on %s: a download, an addition on the host, and an upload".formatted(stream.name()));
       stream.copy(part.array(), HostArray.of(values));
       Arrays.setAll(values, k -> values[k] + n);
       stream.copy(HostArray.of(values), part.array());

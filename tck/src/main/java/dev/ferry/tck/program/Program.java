@@ -73,7 +73,7 @@ public record Program(long seed, int length, List<Long> steps) {
     }
     Throwable cause = failure.cause();
     String summary =
-        "A random program of %s steps failed. These %s of them are enough:\n  %s\n"
+        "A random program of %s steps failed. It shrinks to %s:\n  %s\n"
             .formatted(steps.size(), kept.size(), String.join("\n  ", failure.script()));
     return cause instanceof AssertionError
         ? new AssertionError(

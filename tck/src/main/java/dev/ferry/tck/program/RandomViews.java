@@ -3,6 +3,7 @@ package dev.ferry.tck.program;
 import static dev.ferry.Layout.COLUMN_MAJOR;
 import static dev.ferry.Layout.ROW_MAJOR;
 
+import com.google.common.collect.Comparators;
 import dev.ferry.tck.rig.Shadowed;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -58,7 +59,9 @@ final class RandomViews {
     for (UnaryOperator<Shadowed<T>> slice : slices) {
       view = slice.apply(view);
     }
-    return rank < 2 ? view : view.permute(IntStream.range(0, rank).map(order::indexOf).toArray());
+    return Comparators.isInOrder(order, Integer::compare)
+        ? view
+        : view.permute(IntStream.range(0, rank).map(order::indexOf).toArray());
   }
 
   private static long product(long[] extents, long least) {

@@ -55,8 +55,8 @@ public final class Candidate implements AutoCloseable {
         continue;
       } catch (NoSuchElementException e) {
         throw new BackendUnavailableException(
-            "The device of '%s' says that its backend is '%s'. Give DeviceInfo.builder the backend's name()."
-                .formatted(selector, info.backend()),
+            "The thread's context class loader does not see backend '%s'."
+                .formatted(info.backend()),
             e);
       }
     }
@@ -65,7 +65,7 @@ public final class Candidate implements AutoCloseable {
   private static boolean isNamed(Backend backend, String name) {
     try {
       return name.equals(backend.name());
-    } catch (RuntimeException brokenProvider) {
+    } catch (RuntimeException | Error brokenProvider) {
       return false;
     }
   }

@@ -125,7 +125,7 @@ public final class Kernels {
     rig.note(
         "%s.launch(add, %s, %s, %s); // x[i] += n".formatted(rig.variable(stream), items, n, x));
     stream.launch(ADD, items, n, x.array());
-    x.expectEach(value -> value + n);
+    x.modelEach(value -> value + n);
   }
 
   /** Returns the cube of the row less the square of the column, in a grid of 129 by 129. */

@@ -265,7 +265,7 @@ public final class Rig implements AutoCloseable {
                       "HostArray.of(%s, MemorySegment.ofArray(new byte[%s])).reshape(%s)"
                           .formatted(type, bytes, shape);
                 }));
-    Shadowed<T> made = new Shadowed<>(name, array.named(name), layout, new byte[bytes]);
+    Shadowed<T> made = new Shadowed<>(name, array.named(name), layout, new byte[bytes], this::note);
     shadowed.add(made);
     return made;
   }
@@ -299,7 +299,7 @@ public final class Rig implements AutoCloseable {
   public <T> void copy(Stream stream, Shadowed<T> source, Shadowed<T> target) {
     note("%s.copy(%s, %s);".formatted(variable(stream), source, target));
     stream.copy(source.array(), target.array());
-    target.expectCopyOf(source);
+    target.modelCopy(source);
   }
 
   /** Fills on the default stream, and in the shadow. */
@@ -311,14 +311,14 @@ public final class Rig implements AutoCloseable {
   public <T> void fill(Stream stream, Shadowed<T> target, T value) {
     note("%s.fill(%s, %s);".formatted(variable(stream), target, Literal.of(value)));
     stream.fill(target.array(), value);
-    target.expectAll(value);
+    target.modelFill(value);
   }
 
   /** Sets one element of a host array of rank 1, and of its shadow. */
   public <T> void set(Shadowed<T> target, long index, T value) {
     note("%s.set(%s, %s);".formatted(target, index, Literal.of(value)));
     target.host().set(index, value);
-    target.select(0, index).expectAll(value);
+    target.select(0, index).modelFill(value);
   }
 
   /** Closes an array, whose shadow is no longer compared. */
@@ -360,7 +360,9 @@ public final class Rig implements AutoCloseable {
           "%s It was read %s, after:%s\n  %s"
               .formatted(
                   difference.get(),
-                  root.array() instanceof HostArray ? "by segment()" : "on " + variable(stream),
+                  root.array() instanceof HostArray
+                      ? "by segment()"
+                      : "by %s.copy".formatted(variable(stream)),
                   hidden == 0 ? "" : "\n  // " + hidden + " earlier lines, then",
                   String.join("\n  ", script.subList(hidden, script.size()))));
     }

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
@@ -31,8 +32,10 @@ public final class Shadowed<T> {
   private final String source;
   private final byte[] shadow;
   private final Shadowed<T> root;
+  private final Consumer<String> notes;
 
-  Shadowed(String name, NdArray<T> array, Layout layout, byte[] shadow) {
+  Shadowed(String name, NdArray<T> array, Layout layout, byte[] shadow, Consumer<String> notes) {
+    this.notes = notes;
     this.array = array;
     this.shadow = shadow;
     geometry = Geometry.dense(0, layout, array.extents());
@@ -46,6 +49,7 @@ public final class Shadowed<T> {
     source = parent.source + "." + call;
     shadow = parent.shadow;
     root = parent.root;
+    notes = parent.notes;
     assertArrayEquals(geometry.extents(), array.extents(), () -> "The extents of " + source);
   }
 
@@ -170,6 +174,23 @@ public final class Shadowed<T> {
 
   /** Notes that the elements should now be those of {@code from}. */
   public void expectCopyOf(Shadowed<T> from) {
+    notes.accept("// a call that should make %s a copy of %s".formatted(this, from));
+    modelCopy(from);
+  }
+
+  /** Notes that each element should now be {@code value}. */
+  public void expectAll(T value) {
+    notes.accept("// a call that should fill %s with %s".formatted(this, Literal.of(value)));
+    modelFill(value);
+  }
+
+  /** Notes that each element should now be {@code change} of what it was. */
+  public void expectEach(UnaryOperator<T> change) {
+    notes.accept("// a call that should change each element of " + this);
+    modelEach(change);
+  }
+
+  void modelCopy(Shadowed<T> from) {
     int size = elementBytes();
     if (geometry.isLine() && from.geometry.isLine()) {
       System.arraycopy(
@@ -183,8 +204,7 @@ public final class Shadowed<T> {
     }
   }
 
-  /** Notes that each element should now be {@code value}. */
-  public void expectAll(T value) {
+  void modelFill(T value) {
     byte[] element = new byte[elementBytes()];
     array.type().write(MemorySegment.ofArray(element), 0, value);
     for (int place : geometry.places()) {
@@ -192,8 +212,7 @@ public final class Shadowed<T> {
     }
   }
 
-  /** Notes that each element should now be {@code change} of what it was. */
-  public void expectEach(UnaryOperator<T> change) {
+  void modelEach(UnaryOperator<T> change) {
     MemorySegment bytes = MemorySegment.ofArray(shadow);
     for (int place : geometry.places()) {
       long at = (long) place * elementBytes();

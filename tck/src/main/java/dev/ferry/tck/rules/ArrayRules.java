@@ -133,6 +133,9 @@ final class ArrayRules {
       assertEquals(0, rig.keep(rig.device().copyOf(empty)).length());
       assertEquals(0, empty.segment().byteSize());
     }
+    HostArray<Double> grid = HostArray.of(new double[0]).reshape(0, 5);
+    rig.keep(rig.device().map(grid));
+    rig.stream().toDevice(grid.select(1, 3));
   }
 
   @Rule("ARRAY-2")

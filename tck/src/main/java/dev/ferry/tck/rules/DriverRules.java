@@ -28,6 +28,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Tests that call the SPI itself, for faults that the runtime would mask or make dear to find. */
 final class DriverRules {
@@ -111,6 +117,36 @@ final class DriverRules {
                   segment.isAccessibleBy(Thread.currentThread()),
                   "The segment of pinned memory is confined to one thread"));
     }
+  }
+
+  @Rule("ORDER-7")
+  void markerRunsNoOtherTaskWhileItWaits(Rig rig) {
+    byte[] bytes = rig.bytes(rig.fit(MIB));
+    AtomicReference<@Nullable Thread> waiter = new AtomicReference<>();
+    List<Future<?>> bystanders = new ArrayList<>();
+    AtomicBoolean intruded = new AtomicBoolean();
+    Runnable bystander =
+        () -> intruded.compareAndSet(false, waiter.get() == Thread.currentThread());
+    try (BareQueue bare = new BareQueue(rig)) {
+      Memory source = bare.pinned(bytes);
+      Memory memory = bare.allocate(bytes.length);
+      Runnable round =
+          () -> {
+            bare.queue().copy(source, 0, memory, 0, bytes.length);
+            IntStream.range(0, 64)
+                .forEach(_ -> bystanders.add(CompletableFuture.runAsync(bystander)));
+            waiter.set(Thread.currentThread());
+            bare.finish();
+            waiter.set(null);
+          };
+      for (int k = 0; k < 16; k++) {
+        Crowd.join(CompletableFuture.runAsync(round));
+      }
+    }
+    bystanders.forEach(Crowd::join);
+    assertFalse(
+        intruded.get(),
+        "Marker.await ran another task of the common pool. Wait on a latch, not on a future.");
   }
 
   @Rule("ORDER-8")

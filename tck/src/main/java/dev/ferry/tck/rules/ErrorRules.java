@@ -201,6 +201,7 @@ final class ErrorRules {
             device::synchronize)) {
       assertFailsWith(cause, call);
     }
+    assertEquals(array.byteSize(), device.memory().usedBytes(), "Used bytes");
     rig.close();
     assertTrue(rig.probe().isClosed(), "The failed device did not close its driver");
   }

@@ -87,7 +87,7 @@ final class SelectionRules {
   }
 
   @Rule("SELECT-3")
-  void backendListsItsDevicesQuietlyAndInOrder(Rig rig) {
+  void backendListsItsDevicesQuietly(Rig rig) {
     Backend backend = rig.backend();
     Thread tester = Thread.currentThread();
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
@@ -103,10 +103,8 @@ final class SelectionRules {
       System.setErr(err);
     }
     assertEquals("", printed.toString(UTF_8), "What devices() printed");
-    for (int index = 0; index < devices.size(); index++) {
-      assertEquals(backend.name(), devices.get(index).backend(), "The backend of device " + index);
-      assertEquals(index, devices.get(index).index(), "The index of device " + index);
-    }
+    assertEquals(
+        rig.info().name(), devices.get(rig.info().index()).name(), "The device, asked again");
   }
 
   /** Diverts what one thread prints. */

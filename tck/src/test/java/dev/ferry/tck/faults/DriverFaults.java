@@ -14,7 +14,6 @@ import dev.ferry.tck.toy.ToyDriver;
 import dev.ferry.tck.toy.ToyMarker;
 import dev.ferry.tck.toy.ToyQueue;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -79,13 +78,7 @@ final class DriverFaults {
                       return devices;
                     }))
             .saying("printed")
-            .foundBy("backendListsItsDevicesQuietlyAndInOrder", Size.REDUCED),
-        new Fault(
-                "every device is number 0",
-                "SELECT-3",
-                Toy.MINIMAL.withListing(devices -> Collections.nCopies(2, devices.getFirst())))
-            .saying("The index of device 1")
-            .foundBy("backendListsItsDevicesQuietlyAndInOrder", Size.REDUCED));
+            .foundBy("backendListsItsDevicesQuietly", Size.REDUCED));
   }
 
   /** Each new queue gets a condition, under which it refuses commands. */

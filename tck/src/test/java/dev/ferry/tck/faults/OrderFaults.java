@@ -4,12 +4,14 @@ import dev.ferry.DeviceException;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
+import dev.ferry.tck.report.Size;
 import dev.ferry.tck.toy.FullQueue;
 import dev.ferry.tck.toy.Toy;
 import dev.ferry.tck.toy.ToyDriver;
 import dev.ferry.tck.toy.ToyMarker;
 import dev.ferry.tck.toy.ToyQueue;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -46,6 +48,12 @@ final class OrderFaults {
             marking((queue, position) -> new ToyMarker(queue, position - 1))),
         new Fault("the clock runs backwards", "ORDER-5", marking(Backwards::new))
             .saying("Time ran backwards"),
+        new Fault(
+                "await joins a future",
+                "ORDER-7",
+                awaiting(wait -> CompletableFuture.runAsync(wait).join()))
+            .saying("ran another task")
+            .foundBy("markerRunsNoOtherTaskWhileItWaits", Size.REDUCED),
         new Fault(
                 "await clears the interrupt",
                 "ORDER-8",

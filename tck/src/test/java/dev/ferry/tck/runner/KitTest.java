@@ -46,6 +46,14 @@ class KitTest {
   }
 
   @Test
+  void backendThatMisnumbersItsDevicesIsNotConformant() {
+    Report report = run(Toy.MINIMAL.withListing(List::reversed).request());
+
+    assertFalse(report.conformant());
+    assertMentions(report.unavailableReason().orElseThrow(), "toy:0 calls itself toy:1");
+  }
+
+  @Test
   void backendThatCannotOpenFails() {
     Report report =
         run(
