@@ -39,10 +39,9 @@ final class Selection {
         refusals.add(e);
       }
     }
+    String said = refusals.stream().map(Throwable::getMessage).collect(Collectors.joining(" "));
     throw new BackendUnavailableException(
-        refusals.stream().map(Throwable::getMessage).collect(Collectors.joining(" "))
-            + alternatives(preferences),
-        refusals.getFirst().getCause());
+        said + alternatives(preferences, said), refusals.getFirst().getCause());
   }
 
   private static List<Preference> parse(String selector) {
@@ -121,7 +120,7 @@ final class Selection {
     }
   }
 
-  private String alternatives(List<Preference> tried) {
+  private String alternatives(List<Preference> tried, String said) {
     StringBuilder text = new StringBuilder();
     List<String> usable = new ArrayList<>();
     boolean explainAll = tried.stream().anyMatch(preference -> find(preference.name()).isEmpty());
@@ -129,7 +128,7 @@ final class Selection {
       Optional<String> reason = provider.unavailableReason();
       if (reason.isEmpty()) {
         usable.add(provider.name());
-      } else if (explainAll && tried.stream().noneMatch(p -> p.name().equals(provider.name()))) {
+      } else if (explainAll && !said.contains("'" + provider.name() + "' is unavailable")) {
         text.append(" Backend '%s' is unavailable: %s".formatted(provider.name(), reason.get()));
       }
     }

@@ -101,6 +101,13 @@ class SelectionTest {
   }
 
   @Test
+  void eachReasonIsGivenOnce() {
+    assertEquals(
+        "Backend 'cpu' is unavailable: no driver was found. Install one. Backend 'cuda' is unavailable: no driver was found. Install one. You can set -Dferry.backend to one of: opencl.",
+        refusal("auto", provider("cpu"), NO_CUDA, OPENCL));
+  }
+
+  @Test
   void twoDescriptionsOfOneDeviceAreEqual() {
     List<DeviceInfo> again = provider("opencl", Kind.CPU, Kind.CPU).devices();
     assertEquals(OPENCL.devices(), again);

@@ -25,9 +25,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** {@code ferry bandwidth}. */
-@Command(
-    name = "bandwidth",
-    description = "Measures GB/s by size and direction, as a table and an SVG plot.")
+@Command(name = "bandwidth", description = "Measure GB/s by size and direction, and plot it.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BandwidthCommand implements Callable<Integer> {
   private static final int SMALLEST = 1 << 10;

@@ -26,7 +26,7 @@ import picocli.CommandLine.Spec;
 /** {@code ferry bench}. */
 @Command(
     name = "bench",
-    description = "Times Ferry beside hand-written baselines, and prints ratios beside targets.",
+    description = "Time Ferry beside hand-written baselines.",
     footer = "%nExits with 1 if wrong data arrived or a row threw. A missed target is no error.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BenchCommand implements Callable<Integer> {
@@ -35,22 +35,22 @@ public final class BenchCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "ROW",
       split = ",",
-      description = "Runs only the rows whose names contain one of these, such as 'growth'.")
+      description = "Run only the rows whose names contain one of these, such as 'growth'.")
   private List<String> filters = new ArrayList<>();
 
-  @Option(names = "--json", description = "Prints JSON, and progress on standard error.")
+  @Option(names = "--json", description = "Print JSON, and progress on standard error.")
   private boolean json;
 
-  @Option(names = "--quick", description = "Takes fewer and shorter turns, all in this JVM.")
+  @Option(names = "--quick", description = "Take fewer and shorter turns, all in this JVM.")
   private boolean quick;
 
-  @Option(names = "--check", description = "Runs each row once, small and untimed, for its data.")
+  @Option(names = "--check", description = "Run each row once, small and untimed, for its data.")
   private boolean check;
 
   @Option(
       names = "--aparapi",
       paramLabel = "FOLDER",
-      description = "Adds Aparapi's rows. The build puts its jars in benchmarks/target/aparapi.")
+      description = "Add Aparapi's rows. The build puts its jars in benchmarks/target/aparapi.")
   private @Nullable Path aparapi;
 
   /** For picocli. */

@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
 
 /** The results of one run, with what they were measured on. */
 record Report(
-    String ferry,
+    int formatVersion,
+    String ferryVersion,
     String java,
     int processors,
     String device,
@@ -32,6 +33,7 @@ record Report(
   /** Starts a report with no results. */
   static Report on(DeviceInfo device, Effort effort) {
     return new Report(
+        1,
         Ferry.version(),
         Runtime.version().toString(),
         Runtime.getRuntime().availableProcessors(),

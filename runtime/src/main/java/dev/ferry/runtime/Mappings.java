@@ -6,10 +6,12 @@ import dev.ferry.Access;
 import dev.ferry.DeviceArray;
 import dev.ferry.internal.View;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -39,7 +41,7 @@ final class Mappings {
   }
 
   private final Map<DeviceView<?>, Mapping> byTwin = new HashMap<>();
-  private final Map<Object, TreeMap<Long, Mapping>> byBase = new HashMap<>();
+  private final Map<Object, NavigableMap<Long, Mapping>> byBase = new HashMap<>();
   private final Multimap<Point, Mapping> empty = HashMultimap.create();
   private final Set<Mapping> ofHiddenArrays = new HashSet<>();
 
@@ -80,7 +82,7 @@ final class Mappings {
       HostRange range = mapping.range;
       empty.remove(Point.of(range), mapping);
       ofHiddenArrays.remove(mapping);
-      TreeMap<Long, Mapping> sorted = byBase.get(range.base());
+      NavigableMap<Long, Mapping> sorted = byBase.get(range.base());
       if (sorted != null && sorted.remove(range.from(), mapping) && sorted.isEmpty()) {
         byBase.remove(range.base());
       }
@@ -118,7 +120,8 @@ final class Mappings {
     if (range.isEmpty()) {
       found.addAll(empty.get(Point.of(range)));
     }
-    TreeMap<Long, Mapping> sorted = byBase.getOrDefault(range.base(), new TreeMap<>());
+    NavigableMap<Long, Mapping> sorted =
+        byBase.getOrDefault(range.base(), Collections.emptyNavigableMap());
     long last = Math.max(range.from(), range.to() - 1);
     Map.Entry<Long, Mapping> floor = sorted.floorEntry(last);
     while (floor != null && floor.getValue().hasEnded()) {

@@ -89,11 +89,11 @@ final class FootprintRows {
     return started;
   }
 
-  /** With no pinned array in sight, all pinned memory that the driver is asked for is staging. */
+  /** All that the driver is asked for, pinned or not, is staging unless it holds an array. */
   private static double staging(Rig rig) {
-    AtomicLong pinnedBytes = new AtomicLong();
+    AtomicLong askedBytes = new AtomicLong();
     DeviceInfo info = rig.device().info();
-    Backend backend = counting(info.backend(), pinnedBytes);
+    Backend backend = counting(info.backend(), askedBytes);
     Device device = rig.own(Ferry.open(backend, info.index(), DeviceOptions.defaults()));
     int side = rig.size(4096, 128);
     byte[] data = rig.noise(side * side * 16);
@@ -108,10 +108,10 @@ final class FootprintRows {
       device.downloadStream().copy(array, target);
       Rig.expect(data, MemorySegment.ofArray(back));
     }
-    return (double) pinnedBytes.get() / MIB;
+    return (double) (askedBytes.get() - device.memory().reservedBytes()) / MIB;
   }
 
-  private static Backend counting(String name, AtomicLong pinnedBytes) {
+  private static Backend counting(String name, AtomicLong askedBytes) {
     Backend real =
         ServiceLoader.load(Backend.class).stream()
             .map(ServiceLoader.Provider::get)
@@ -122,16 +122,16 @@ final class FootprintRows {
         Backend.class,
         (_, method, arguments) -> {
           Object result = call(real, method, arguments);
-          return result instanceof Driver driver ? counting(driver, pinnedBytes) : result;
+          return result instanceof Driver driver ? counting(driver, askedBytes) : result;
         });
   }
 
-  private static Driver counting(Driver real, AtomicLong pinnedBytes) {
+  private static Driver counting(Driver real, AtomicLong askedBytes) {
     return Reflection.newProxy(
         Driver.class,
         (_, method, arguments) -> {
-          if (method.getName().equals("allocatePinned")) {
-            pinnedBytes.addAndGet((Long) arguments[0]);
+          if (method.getName().startsWith("allocate")) {
+            askedBytes.addAndGet((Long) arguments[0]);
           }
           return call(real, method, arguments);
         });

@@ -16,6 +16,7 @@ import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Baseline;
 import dev.ferry.benchmarks.harness.Row.Race;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -52,6 +53,11 @@ public final class GrowthRows {
             "10,000 sub-buffers in flight",
             new Baseline("10 sub-buffers", FLAT),
             rig -> List.of(subBuffers(rig, rig.size(10_000, 100)), subBuffers(rig, 10))),
+        row(
+            "growth-mappings",
+            "toDevice among 100,000 mappings",
+            new Baseline("among 10"),
+            rig -> List.of(mappings(rig, rig.size(100_000, 50)), mappings(rig, BUSY_ARRAYS))),
         row(
             "threads-small",
             "Two threads, 1 KiB pinned uploads",
@@ -125,6 +131,31 @@ public final class GrowthRows {
           streams[1].synchronize();
         };
     return rig.lane(operations, queue, data, target);
+  }
+
+  /** The mappings are all parts of one Java array, so that each look-up must search them. */
+  private static Lane mappings(Rig rig, int count) {
+    int operations = rig.size(1000, 20);
+    byte[] data = rig.noise(count * PIECE);
+    Device device = rig.anotherDevice();
+    List<HostArray<Byte>> parts = new ArrayList<>();
+    for (long i = 0; i < count; i++) {
+      parts.add(HostArray.of(data).subBuffer(i * PIECE, PIECE));
+      rig.own(device.map(parts.getLast()));
+    }
+    Stream stream = device.defaultStream();
+    Runnable work =
+        () -> {
+          for (int i = 0; i < operations; i++) {
+            stream.toDevice(parts.get(i % BUSY_ARRAYS * (count / BUSY_ARRAYS)));
+          }
+          stream.synchronize();
+        };
+    return new Lane(
+        operations,
+        work,
+        () ->
+            rig.expect(Arrays.copyOf(data, PIECE), device.mapped(parts.getFirst()).orElseThrow()));
   }
 
   private static List<Lane> threads(

@@ -193,7 +193,7 @@ final class Pool {
         Dependencies work = block.hazards().outstanding();
         work.nudge();
         if (work.areDone() && uncache(block)) {
-          free(block);
+          freeFinished(block);
           progress = true;
         }
       }
@@ -206,7 +206,7 @@ final class Pool {
       for (Block block : oldest()) {
         if (cachedBytes() > allowance && uncache(block)) {
           block.hazards().outstanding().await();
-          free(block);
+          freeFinished(block);
         }
       }
     }
@@ -222,6 +222,12 @@ final class Pool {
 
   private synchronized boolean uncache(Block block) {
     return cache.remove(block);
+  }
+
+  /** A failure ends operations whose commands may still run, so then only close frees a block. */
+  private void freeFinished(Block block) {
+    blocks.failure().check();
+    free(block);
   }
 
   private void free(Block block) {
