@@ -290,6 +290,29 @@
   </build>
 
   <profiles>
+    <!--
+      The Javadoc plugin, and the jar plugin from 3.1.2, read module-info.class with Maven's own JDK.
+      So Javadoc and reproducible jars need Maven itself on JDK 25.
+    -->
+    <profile>
+      <id>maven-on-an-older-jdk</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <properties>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-jar-plugin</artifactId>
+              <version>3.1.1</version>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
     <!-- Formatter and linter on all code, type checker on the source. Maven itself must run on JDK 25. -->
     <profile>
       <id>lint</id>
