@@ -75,9 +75,10 @@
           <argLine>--enable-native-access=ALL-UNNAMED -Dferry.tck.require=toy</argLine>
         </configuration>
       </plugin>
+      <!-- Later versions read module-info.class with Maven's own JDK, and fail if that is older. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.5.1</version>
+        <version>3.1.1</version>
       </plugin>
     </plugins>
   </build>
