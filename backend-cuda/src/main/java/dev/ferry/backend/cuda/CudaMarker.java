@@ -58,6 +58,7 @@ sealed class CudaMarker implements Marker {
    * wait either burns a core to the end, or needs dearer events and wakes late from every wait.
    */
   @Override
+  @SuppressWarnings("ThreadPriorityCheck") // yielding only lends the core; nothing rests on it
   public final void await() {
     long start = System.nanoTime();
     boolean interrupted = false;
