@@ -24,6 +24,7 @@ class CertifyTest {
         .prints("devices all CRASHED")
         .prints("selftest landmine CRASHED")
         .prints("tck landmine FAILED")
+        .prints("bench landmine CRASHED")
         .prints("while it looked for the device")
         .prints("SIGSEGV")
         .prints("NOT PASSED");

@@ -1,9 +1,6 @@
 package dev.ferry.cli.certify;
 
-import com.google.common.collect.Multiset;
-import com.google.common.collect.TreeMultiset;
 import com.google.gson.Gson;
-import com.google.gson.JsonElement;
 import dev.ferry.cli.certify.Step.Ending;
 import dev.ferry.cli.devices.Inventory;
 import dev.ferry.cli.report.KitReport;
@@ -16,13 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** Runs the steps, each in a JVM of its own, and writes every report again after each. */
 final class Certification {
@@ -34,7 +27,7 @@ final class Certification {
   private final List<String> wanted;
   private final StepLog log;
   private final KitSteps kit;
-  private final Map<String, JsonElement> benchmarks = new LinkedHashMap<>();
+  private final BenchSteps bench;
   private final List<Task> plan = new ArrayList<>(List.of(new Task(Check.DEVICES, "all")));
   private final List<Step> done = new ArrayList<>();
   private List<Inventory.Backend> backends = List.of();
@@ -47,6 +40,7 @@ final class Certification {
     Request settings = Request.of("auto");
     log = StepLog.start(folder);
     kit = new KitSteps(settings, budget.limit(), log);
+    bench = new BenchSteps(log);
   }
 
   Certificate run(Consumer<Step> progress) throws IOException, InterruptedException {
@@ -73,7 +67,7 @@ final class Certification {
       case DEVICES -> findDevices(limit);
       case SELFTEST -> selftest(device, limit);
       case TCK -> kit.run(device, limit);
-      case BENCH -> bench(device, limit);
+      case BENCH -> bench.run(device, limit);
       case BANDWIDTH -> bandwidth(device, limit);
       case THOROUGH ->
           kit.runThoroughly(device, limit, new ReportFolder(folder.path().resolve("thorough")));
@@ -101,24 +95,6 @@ final class Certification {
             .reduce((one, other) -> one + ", " + other));
   }
 
-  private Ending bench(String device, Deadline limit) throws IOException, InterruptedException {
-    Subcommand run =
-        Subcommand.run(log, limit, "bench", "--backend=" + device, "--quick", "--json");
-    Optional<JsonElement> figures = run.json();
-    figures.ifPresent(json -> benchmarks.put(device, json));
-    return run.with(figures.map(Certification::tally));
-  }
-
-  private static String tally(JsonElement figures) {
-    Multiset<String> statuses = TreeMultiset.create();
-    for (JsonElement result : figures.getAsJsonObject().getAsJsonArray("results")) {
-      statuses.add(result.getAsJsonObject().get("status").getAsString().toLowerCase(Locale.ROOT));
-    }
-    return statuses.entrySet().stream()
-        .map(status -> status.getCount() + " " + status.getElement())
-        .collect(Collectors.joining(", "));
-  }
-
   private Ending bandwidth(String device, Deadline limit) throws IOException, InterruptedException {
     Path plot = folder.path().resolve("bandwidth.svg").toAbsolutePath();
     Files.deleteIfExists(plot);
@@ -131,7 +107,7 @@ final class Certification {
   private Certificate save(String whyNotRun) throws IOException {
     KitReport report = kit.report();
     report.writeTo(folder);
-    folder.write("bench.json", Text.json(benchmarks) + "\n");
+    folder.write("bench.json", bench.json());
     List<Step> steps = new ArrayList<>(done);
     plan.stream().skip(done.size()).forEach(task -> steps.add(Step.notRun(task, whyNotRun)));
     Certificate certificate = Certificate.of(backends, steps, report.digestsAgree());

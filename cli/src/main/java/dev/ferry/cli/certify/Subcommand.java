@@ -26,6 +26,9 @@ record Subcommand(Ending ending, List<String> output) {
 
   static Subcommand run(StepLog log, Deadline deadline, String... words)
       throws IOException, InterruptedException {
+    if (!deadline.remaining().isPositive()) {
+      return new Subcommand(new Ending(Status.TIMED_OUT, "no time was left"), List.of());
+    }
     List<String> output = new ArrayList<>();
     try (ChildJvm child = ChildJvm.start(log.setup(), MAIN_CLASS, List.of(words))) {
       String line;
