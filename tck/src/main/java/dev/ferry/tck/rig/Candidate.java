@@ -16,11 +16,11 @@ import dev.ferry.tck.probe.Probe;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * kernels, because a context or a compilation can cost a second.
  */
 public final class Candidate implements AutoCloseable {
+  /** A service file that cannot be read may fail at every step of the iterator. */
+  private static final int MAX_PROVIDERS = 256;
+
   private final Backend backend;
   private final List<DeviceInfo> devices;
   private final DeviceInfo info;
@@ -44,29 +47,24 @@ public final class Candidate implements AutoCloseable {
   public static Candidate find(String selector) {
     DeviceInfo info = Ferry.select(selector);
     Iterator<Backend> backends = ServiceLoader.load(Backend.class).iterator();
-    // Ferry found it, so it comes before the iterator ends, whatever broken providers come first.
-    while (true) {
-      try {
-        Backend backend = backends.next();
-        if (isNamed(backend, info.backend())) {
-          return new Candidate(backend, backend.devices(), info);
-        }
-      } catch (ServiceConfigurationError | LinkageError brokenProvider) {
-        continue;
-      } catch (NoSuchElementException e) {
-        throw new BackendUnavailableException(
-            "The thread's context class loader does not see backend '%s'."
-                .formatted(info.backend()),
-            e);
-      }
-    }
+    Backend backend =
+        IntStream.range(0, MAX_PROVIDERS)
+            .mapToObj(_ -> nextIfNamed(backends, info.backend()))
+            .flatMap(Optional::stream)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new BackendUnavailableException(
+                        "The thread's context class loader does not see backend '%s'."
+                            .formatted(info.backend())));
+    return new Candidate(backend, backend.devices(), info);
   }
 
-  private static boolean isNamed(Backend backend, String name) {
+  private static Optional<Backend> nextIfNamed(Iterator<Backend> backends, String name) {
     try {
-      return name.equals(backend.name());
-    } catch (RuntimeException | Error brokenProvider) {
-      return false;
+      return Optional.of(backends.next()).filter(backend -> name.equals(backend.name()));
+    } catch (RuntimeException | Error brokenOrNoProvider) {
+      return Optional.empty();
     }
   }
 
