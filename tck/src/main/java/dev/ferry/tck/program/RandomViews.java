@@ -40,7 +40,7 @@ final class RandomViews {
     List<UnaryOperator<Shadowed<T>>> slices = new ArrayList<>();
     for (int k = 0; k < rank; k++) {
       int axis = k;
-      long step = 1 + random.nextInt(3) / 2 * random.nextInt(3);
+      int step = 1 + random.nextInt(3) / 2 * random.nextInt(3);
       long from = random.nextInt(3);
       long to = from + parent[axis] * step;
       long inner = parent[axis];

@@ -1,10 +1,8 @@
 package dev.ferry.tck.report;
 
 import dev.ferry.DeviceInfo;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /**
  * What a run found.
@@ -23,28 +21,9 @@ public record Report(
     String kitVersion,
     Optional<String> digest,
     List<Result> results) {
-  private static final List<Outcome> WEIGHTIEST_FIRST =
-      List.of(Outcome.FAILED, Outcome.PASSED, Outcome.NOT_APPLICABLE, Outcome.NOT_RUN);
 
   /** Keeps its own copy of the results. */
   public Report {
     results = List.copyOf(results);
-  }
-
-  /** Returns whether a test passed and none failed. */
-  public boolean conformant() {
-    return summary(result -> true).equals(Optional.of(Outcome.PASSED));
-  }
-
-  /** Returns the verdict on {@code rule}, unless none of its tests was asked for. */
-  public Optional<Outcome> outcome(Rule rule) {
-    return summary(result -> result.rule().equals(rule));
-  }
-
-  private Optional<Outcome> summary(Predicate<Result> counts) {
-    return results.stream()
-        .filter(counts)
-        .map(Result::outcome)
-        .min(Comparator.comparing(WEIGHTIEST_FIRST::indexOf));
   }
 }

@@ -89,7 +89,7 @@ public final class Kit {
             check ->
                 request.rules().isEmpty()
                     || request.rules().stream().anyMatch(wanted -> answersTo(check, wanted)))
-        .sorted(Comparator.comparing(check -> RULES.indexOf(ruleOf(check))))
+        .sorted(Comparator.comparingInt(check -> RULES.indexOf(ruleOf(check))))
         .toList();
   }
 

@@ -127,7 +127,7 @@ public final class Run implements AutoCloseable {
       return;
     }
     try {
-      TimeLimit.call("close", timeLimit, Executors.callable(tested::close));
+      TimeLimit.call("close", timeLimit, Executors.callable(tested::close, true));
     } catch (ExecutionException | TimeLimit.Hang e) {
       // LIFE-5 has tests that judge closing; here the results matter more.
       System.getLogger("dev.ferry.tck")

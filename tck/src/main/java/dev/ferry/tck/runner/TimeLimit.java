@@ -1,5 +1,7 @@
 package dev.ferry.tck.runner;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -30,7 +32,7 @@ final class TimeLimit {
     FutureTask<R> task = new FutureTask<>(work);
     Thread thread = Thread.ofPlatform().name("ferry-tck " + name).daemon().start(task);
     try {
-      return Uninterruptibles.getUninterruptibly(task, limit);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(task, limit));
     } catch (TimeoutException e) {
       Hang hang =
           new Hang(

@@ -3,7 +3,6 @@ package dev.ferry.tck.faults;
 import static dev.ferry.tck.rig.Expectations.assertAtMost;
 import static dev.ferry.tck.rig.Expectations.assertMentions;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.ferry.DeviceException;
@@ -36,7 +35,7 @@ class FailureTest {
     Report report = run(toy.request("subBufferCountsInStorageOrder").withSeed(7));
 
     Result result = report.results().getFirst();
-    assertFalse(report.conformant());
+    assertEquals(Outcome.FAILED, result.outcome());
     assertMentions(
         result.message(),
         result.rule().text(),

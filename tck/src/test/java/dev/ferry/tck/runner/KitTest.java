@@ -3,7 +3,6 @@ package dev.ferry.tck.runner;
 import static dev.ferry.tck.rig.Expectations.assertMentions;
 import static dev.ferry.tck.rig.Expectations.refuses;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.BackendUnavailableException;
@@ -30,7 +29,7 @@ class KitTest {
   }
 
   @Test
-  void absentBackendIsNotConformant() {
+  void absentBackendPassesNothing() {
     Report report =
         run(
             Toy.MINIMAL
@@ -40,16 +39,15 @@ class KitTest {
                     })
                 .request());
 
-    assertFalse(report.conformant());
     assertEquals(List.of(Outcome.NOT_RUN), outcomes(report));
     assertMentions(report.unavailableReason().orElseThrow(), "there is no driver");
   }
 
   @Test
-  void backendThatMisnumbersItsDevicesIsNotConformant() {
+  void backendThatMisnumbersItsDevicesPassesNothing() {
     Report report = run(Toy.MINIMAL.withListing(List::reversed).request());
 
-    assertFalse(report.conformant());
+    assertEquals(List.of(Outcome.NOT_RUN), outcomes(report));
     assertMentions(report.unavailableReason().orElseThrow(), "toy:0 calls itself toy:1");
   }
 
@@ -69,10 +67,9 @@ class KitTest {
   }
 
   @Test
-  void runWithNoApplicableTestIsNotConformant() {
+  void testThatNeedsAnAbsentCapabilityNamesIt() {
     Report report = run(Toy.MINIMAL.request("KERNEL-3"));
 
-    assertFalse(report.conformant());
     assertEquals(List.of(Outcome.NOT_APPLICABLE), outcomes(report));
     report.results().forEach(result -> assertTrue(result.message().startsWith("KERNELS: ")));
   }
@@ -89,7 +86,6 @@ class KitTest {
   void thoroughTestIsReportedAsNotRun() {
     Report report = run(Toy.MINIMAL.request("fillAboveTwoGibibytes"));
 
-    assertFalse(report.conformant());
     assertEquals(List.of(Outcome.NOT_RUN), outcomes(report));
     assertMentions(report.results().getFirst().message(), "--thorough");
   }

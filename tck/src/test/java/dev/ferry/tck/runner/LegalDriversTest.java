@@ -72,7 +72,10 @@ class LegalDriversTest {
             .filter(result -> result.outcome() == Outcome.FAILED)
             .map(Result::message)
             .collect(Collectors.joining("\n\n")));
-    assertTrue(report.conformant());
+    assertTrue(
+        report.results().stream()
+            .filter(result -> result.outcome() == Outcome.NOT_RUN)
+            .allMatch(result -> result.message().contains("--thorough")));
     assertEquals(Optional.of(DIGEST), report.digest());
   }
 
