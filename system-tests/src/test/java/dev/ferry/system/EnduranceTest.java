@@ -27,10 +27,15 @@ class EnduranceTest {
   private @TempDir Path folder;
 
   @ParameterizedTest(name = "{0}, sharedMemory={1}")
-  @CsvSource({"CPU, true, 1000000", "OPENCL, true, 100000", "OPENCL, false, 100000"})
-  void mixedOperationsHoldNothingBack(Target target, String shared, int quick) throws Exception {
+  @CsvSource({
+    "CPU, true, 1_000_000, 10_000_000",
+    "OPENCL, true, 100_000, 10_000_000",
+    "OPENCL, false, 100_000, 1_000_000"
+  })
+  void mixedOperationsHoldNothingBack(Target target, String shared, int quick, int thorough)
+      throws Exception {
     Run.needs(target);
-    String count = String.valueOf(Run.times(quick, 10_000_000));
+    String count = String.valueOf(Run.times(quick, thorough, 20_000_000));
     assertFlat(
         jvm()
             .options("-Dferry.opencl.sharedMemory=" + shared)
@@ -42,7 +47,7 @@ class EnduranceTest {
   void aThousandDevicesHoldNothingBack(Target target) throws Exception {
     Run.needs(target);
     // A GPU takes a good part of a second to make each context.
-    int cycles = target == Target.CUDA ? Run.times(50, 1000) : 1000;
+    int cycles = Run.times(target == Target.CUDA ? 50 : 1_000, 1_000, 3_000);
     assertFlat(jvm().run(Cycles.class, target.name(), String.valueOf(cycles)));
   }
 

@@ -14,6 +14,9 @@ final class Run {
   static final long SEED = Long.parseLong(System.getProperty("ferry.tck.seed", "1").strip());
   static final boolean THOROUGH = Boolean.getBoolean("ferry.tck.thorough");
 
+  /** Set by scripts/soak. */
+  private static final boolean SOAK = Boolean.getBoolean("soak");
+
   /** Held, because a logger that is collected forgets its level. */
   private static final Logger LOG = Logger.getLogger("dev.ferry");
 
@@ -24,8 +27,8 @@ final class Run {
 
   private Run() {}
 
-  static int times(int quick, int thorough) {
-    return THOROUGH ? thorough : quick;
+  static int times(int quick, int thorough, int soak) {
+    return SOAK ? soak : THOROUGH ? thorough : quick;
   }
 
   /** Skips the test if the target's backend is absent, unless {@code ferry.tck.require} has it. */

@@ -27,7 +27,8 @@ class StressTest {
   void noArrayShowsAnothersBytes(Target first, Target second) throws InterruptedException {
     Run.needs(first);
     SplittableRandom random = new SplittableRandom(Run.SEED);
-    int steps = first.backend().equals("cpu") ? Run.times(400, 5_000) : Run.times(100, 1_500);
+    int steps =
+        first.backend().equals("cpu") ? Run.times(300, 1_000, 10_000) : Run.times(100, 300, 3_000);
     DeviceOptions pooled = DeviceOptions.defaults();
     for (DeviceOptions options : List.of(pooled, pooled.withoutPool())) {
       Watch watch = new Watch();
