@@ -179,8 +179,9 @@
             <showWarnings>true</showWarnings>
             <compilerArgs>
               <arg>-Werror</arg>
-              <!-- Ferry calls restricted methods by design, and two bindings are automatic modules. -->
-              <arg>-Xlint:all,-processing,-restricted,-requires-automatic,-exports,-module,-try</arg>
+              <!-- Ferry calls restricted methods by design, two bindings are automatic modules,
+                   and system-tests has no main classes for its class path. -->
+              <arg>-Xlint:all,-processing,-restricted,-requires-automatic,-exports,-module,-try,-path</arg>
             </compilerArgs>
             <annotationProcessorPaths>
               <path>
