@@ -26,6 +26,7 @@ final class Installation {
 
   private Installation() {}
 
+  @SuppressWarnings("StaticAssignmentOfThrowable") // kept as the cause of each later refusal
   static synchronized List<Gpu> gpus() {
     if (failure != null) {
       throw new BackendUnavailableException(String.valueOf(failure.getMessage()), failure);
