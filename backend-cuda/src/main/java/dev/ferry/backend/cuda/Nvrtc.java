@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -75,7 +76,7 @@ final class Nvrtc {
     FutureTask<byte[]> task = new FutureTask<>(() -> compileHere(source, architecture));
     Thread.ofPlatform().daemon().name("ferry-nvrtc").stackSize(STACK_BYTES).start(task);
     try {
-      return Uninterruptibles.getUninterruptibly(task);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(task));
     } catch (ExecutionException e) {
       throw Call.rethrow(e.getCause() == null ? e : e.getCause());
     }
