@@ -174,9 +174,9 @@ static void note_command(const char *call, cl_command_queue queue, cl_event *eve
   object->failure = lost ? LOST : TERMINATED;
 }
 
-static cl_int answer(const void *answer, size_t needed, size_t size, void *value, size_t *size_out) {
+static cl_int answer(const void *bytes, size_t needed, size_t size, void *value, size_t *size_out) {
   if (value && size < needed) return CL_INVALID_VALUE;
-  if (value) memcpy(value, answer, needed);
+  if (value) memcpy(value, bytes, needed);
   if (size_out) *size_out = needed;
   return CL_SUCCESS;
 }
@@ -371,7 +371,8 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
     Object *event = owned(__func__, events[i]), *queue = lookup(event->queue);
     if (queue && queue->awaited < event->place) queue->awaited = event->place;
     if (event->status) {
-      status = event->failure == LOST ? event->status : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+      status =
+          event->failure == LOST ? event->status : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
   }
   return status ? status : strike(__func__, REFUSED);

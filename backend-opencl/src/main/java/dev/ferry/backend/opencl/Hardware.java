@@ -52,7 +52,8 @@ final class Hardware {
     this.device = device;
     platformName = text(platform, CL.CL_PLATFORM_NAME);
     name = text(device, CL.CL_DEVICE_NAME);
-    driver = platformName + " " + text(device, CL.CL_DRIVER_VERSION);
+    String release = text(device, CL.CL_DRIVER_VERSION);
+    driver = release.startsWith(platformName) ? release : platformName + " " + release;
     kind = kind(int64(device, CL.CL_DEVICE_TYPE));
     quirks = Quirk.of(platformName, kind);
     vendor = int32(device, CL.CL_DEVICE_VENDOR_ID);

@@ -20,7 +20,6 @@ import dev.ferry.Priority;
 import dev.ferry.Stream;
 import dev.ferry.backend.opencl.OpenClBackend;
 import dev.ferry.backend.opencl.probe.StandIn.Failure;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -137,19 +136,25 @@ public final class GpuHabits {
     Kernel slow =
         Kernel.builder("slow")
             .inOut("y", INT32)
-            .c("uint x = y[0]; for (int k = 0; k < 100000000; k++) x = x * x + 1; y[0] = x;")
+            .c("uint x = y[0]; for (int k = 0; k < 300000000; k++) x = x * x + 1; y[0] = x;")
             .build();
     Stream stream = device.defaultStream();
     try (DeviceArray<Integer> y = device.allocate(INT32, 1)) {
       stream.launch(slow, 1, y);
       stream.synchronize();
       Event start = stream.record();
+      start.await();
+      long began = System.nanoTime();
       stream.launch(slow, 1, y);
       Event end = stream.record();
-      end.await();
-      // No processor makes 10^8 dependent multiplications in 20 ms.
-      Duration elapsed = end.elapsedSince(start);
-      assertTrue(elapsed.toMillis() >= 20, elapsed.toString());
+      long running = began;
+      for (long now = began; !end.isDone(); now = System.nanoTime()) {
+        running = now;
+        Thread.yield();
+      }
+      // A command is seen to be done a little after it is.
+      long elapsed = end.elapsedSince(start).toNanos();
+      assertTrue(elapsed >= (running - began) / 2, elapsed + " of " + (running - began) + " ns");
     }
   }
 
