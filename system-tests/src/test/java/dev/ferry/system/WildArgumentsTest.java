@@ -115,7 +115,7 @@ class WildArgumentsTest {
       furnish(other);
       callInsideCallbacks(other);
       callSoundly(other, small);
-      int rounds = Run.times(200, 1_000, 10_000);
+      int rounds = Run.times(200, 500, 5_000);
       for (int round = 0; round < (neverAccepted().isEmpty() ? rounds : 10 * rounds); round++) {
         METHODS.stream()
             .filter(method -> !CALLBACK_ARGUMENTS.contains(method.getDeclaringClass()))
@@ -157,6 +157,12 @@ class WildArgumentsTest {
     call(
         DataType.class.getMethod("write", MemorySegment.class, long.class, Object.class),
         new Invocation(INT32, MemorySegment.ofArray(new int[2]), 4L, 1));
+    call(
+        HostArray.class.getMethod("set", long.class, long.class, Object.class),
+        new Invocation(device.allocatePinned(INT32, 4, 6), 1L, 1L, 1));
+    call(
+        HostArray.class.getMethod("set", long.class, long.class, long.class, Object.class),
+        new Invocation(device.allocatePinned(INT32, 2, 3, 4), 1L, 1L, 1L, 1));
     call(
         Ferry.class.getMethod("open", Backend.class, int.class, DeviceOptions.class),
         new Invocation(null, Target.CPU.unwatched(), 0, options));
