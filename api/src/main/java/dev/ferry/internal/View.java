@@ -181,14 +181,15 @@ public abstract class View<T, S extends Storage, A extends NdArray<T>> implement
   public final A slice(int axis, long from, long to, long step) {
     checkOpen();
     long extent = extent(axis);
+    if (step < 1) {
+      throw new IllegalArgumentException("The step of a slice must be at least 1, not " + step);
+    }
     if (from < 0 || to < from || to > extent) {
       throw new IndexOutOfBoundsException(
           "The slice [%s, %s) does not fit in axis %s of '%s' (extent %s)"
               .formatted(from, to, axis, name(), extent));
     }
-    if (step < 1) {
-      throw new IllegalArgumentException("The step of a slice must be at least 1, not " + step);
-    }
+
     return derive(shape.slice(axis, from, to, step), access);
   }
 

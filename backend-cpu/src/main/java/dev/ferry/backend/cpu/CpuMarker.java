@@ -67,7 +67,9 @@ final class CpuMarker implements TimedMarker {
 
   private static void check(@Nullable Throwable failure) {
     if (failure != null) {
-      throw new DeviceException("Work on the cpu device threw " + failure, failure);
+      throw failure instanceof DeviceException explained
+          ? explained
+          : new DeviceException("Work on the cpu device threw " + failure, failure);
     }
   }
 }

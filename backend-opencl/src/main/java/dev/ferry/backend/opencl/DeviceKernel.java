@@ -5,16 +5,13 @@ import dev.ferry.backend.opencl.checked.Context;
 import org.jocl.cl_kernel;
 
 /**
- * A compiled kernel whose first two parameters are the 64-bit bounds of its items. Its group size
- * is fixed: left to the driver, a prime count gets groups of one, and PoCL compiles for each size.
+ * A compiled kernel that is told the 64-bit bounds of its items. Its group size is fixed: left to
+ * the driver, a prime count gets groups of one, and PoCL compiles for each size.
  */
 final class DeviceKernel implements AutoCloseable {
-  /** The index of the first parameter after the bounds. */
-  static final int FIRST_ARGUMENT = 2;
-
-  /** Sets the arguments from {@link #FIRST_ARGUMENT} on. */
+  /** Sets the arguments for the launch that starts at item {@code first}. */
   interface Arguments {
-    void set(ArgumentSlots slots);
+    void set(ArgumentSlots slots, long first);
   }
 
   private final Context context;
@@ -39,10 +36,9 @@ final class DeviceKernel implements AutoCloseable {
   /** Arguments are the state of the one {@code cl_kernel} until it is queued, hence the lock. */
   synchronized void launch(Commands commands, long items, Arguments arguments) {
     long handle = kernel.getNativePointer();
-    arguments.set(slots);
-    slots.setNumber(commands, 1, items);
+
     for (long left = items; left > 0; left -= itemsPerLaunch) {
-      slots.setNumber(commands, 0, items - left);
+      arguments.set(slots, items - left);
       commands.launch(handle, Math.ceilDiv(Math.min(left, itemsPerLaunch), groupSize), groupSize);
     }
   }

@@ -4,6 +4,7 @@ import dev.ferry.DataType;
 import dev.ferry.Kernel;
 import dev.ferry.Kernel.Parameter;
 import dev.ferry.Kernel.Role;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /**
@@ -27,7 +28,8 @@ final class KernelSource {
       typedef long int64_t;
       typedef ulong uint64_t;
       void ferry_item(long%s);
-      kernel void %s(long ferry_first, long ferry_end%s) {
+      kernel void %s(%s) {
+        long ferry_first = ferry_words0.s0, ferry_end = ferry_words0.s1;
         long i = ferry_first + get_global_id(0);
       #define FERRY_ITEM ferry_item(i%s)
       #ifdef POCL_DEVICE_ADDRESS_BITS
@@ -49,22 +51,26 @@ final class KernelSource {
 
   static String of(Kernel kernel) {
     StringBuilder prototype = new StringBuilder();
-    StringBuilder entry = new StringBuilder();
+    Packing packing = new Packing(kernel);
+    StringJoiner entry = new StringJoiner(", ");
+    for (int vector = 0; vector < packing.vectors(); vector++) {
+      entry.add("long4 ferry_words" + vector);
+    }
     StringBuilder call = new StringBuilder();
     StringBuilder macros = new StringBuilder();
     StringBuilder item = new StringBuilder();
     int count = 0;
     for (Parameter parameter : kernel.parameters()) {
-      String passed = "ferry_" + count++;
+      String passed = "ferry_" + count;
+      int word = packing.firstWord(count++);
       String type = typeName(parameter.type());
       if (parameter.role() == Role.SCALAR) {
-        entry.append(", %s %s".formatted(type, passed));
-        call.append(", ").append(passed);
+        call.append(", ").append(unpack(type, word));
       } else {
         String pointer = parameter.role() == Role.IN ? "global const %s *" : "global %s *";
         type = pointer.formatted(type);
-        entry.append(", global uchar *%1$s, long %1$s_offset".formatted(passed));
-        call.append(", (%1$s) (%2$s + %2$s_offset)".formatted(type, passed));
+        entry.add("global uchar *" + passed);
+        call.append(", (%s) (%s + %s)".formatted(type, passed, word(word)));
       }
       prototype.append(", ").append(type);
       item.append(", %s %s".formatted(type, parameter.name()));
@@ -87,6 +93,20 @@ final class KernelSource {
               long line = Long.parseLong(place.group(1)) - before;
               return line > 0 ? "body:" + line + ":" : place.group();
             });
+  }
+
+  /** Returns the scalar that {@link Packing} put in the words from {@code first} on. */
+  private static String unpack(String type, int first) {
+    return switch (type) {
+      case "float" -> "as_float((int) %s)".formatted(word(first));
+      case "double", "float2" -> "as_%s(%s)".formatted(type, word(first));
+      case "double2" -> "as_double2((long2) (%s, %s))".formatted(word(first), word(first + 1));
+      default -> "(%s) %s".formatted(type, word(first));
+    };
+  }
+
+  private static String word(int index) {
+    return "ferry_words%s.s%s".formatted(index / 4, index % 4);
   }
 
   private static String typeName(DataType<?> type) {

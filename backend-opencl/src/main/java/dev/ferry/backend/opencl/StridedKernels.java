@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies and fills any region with one launch. Each kernel is compiled when first needed. */
 final class StridedKernels implements AutoCloseable {
-  private static final int WALK = DeviceKernel.FIRST_ARGUMENT;
+  private static final int FIRST = 0;
+  private static final int END = 1;
+  private static final int WALK = 2;
   private static final int TARGET = WALK + 1;
   private static final int SOURCE = WALK + 2;
   private static final int TILE = WALK + 3;
@@ -51,11 +53,12 @@ final class StridedKernels implements AutoCloseable {
       return false;
     }
     Walk.Grid grid = tiled ? walk.tiles() : walk.strips(tuning.wordsPerItem());
+    long items = grid.cells() * (tiled ? kernel.groupSize() : 1);
     kernel.launch(
         commands,
-        grid.cells() * (tiled ? kernel.groupSize() : 1),
-        slots -> {
-          slots.setBytes(commands, WALK, grid.argument());
+        items,
+        (slots, first) -> {
+          setWalk(commands, slots, first, items, grid);
           slots.setBuffer(commands, TARGET, memory(target));
           slots.setBuffer(commands, SOURCE, memory(source));
           if (tiled) {
@@ -79,12 +82,19 @@ final class StridedKernels implements AutoCloseable {
     kernel.launch(
         commands,
         grid.cells(),
-        slots -> {
-          slots.setBytes(commands, WALK, grid.argument());
+        (slots, first) -> {
+          setWalk(commands, slots, first, grid.cells(), grid);
           slots.setBuffer(commands, TARGET, memory(target));
           slots.setBytes(commands, SOURCE, MemorySegment.ofArray(pattern));
         });
     return true;
+  }
+
+  private static void setWalk(
+      Commands commands, ArgumentSlots slots, long first, long end, Walk.Grid grid) {
+    slots.setNumber(commands, FIRST, first);
+    slots.setNumber(commands, END, end);
+    slots.setBytes(commands, WALK, grid.argument());
   }
 
   @Override

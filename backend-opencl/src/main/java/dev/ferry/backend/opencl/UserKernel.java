@@ -4,20 +4,22 @@ import dev.ferry.Kernel;
 import dev.ferry.backend.opencl.checked.Commands;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.KernelArgument;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** An application's kernel, compiled for one device. */
 final class UserKernel implements CompiledKernel {
   private static final int GROUP_SIZE = 256;
 
+  private final Packing packing;
   private final DeviceKernel compiled;
 
   UserKernel(Compiler compiler, Kernel kernel) {
+    packing = new Packing(kernel);
     String source = KernelSource.of(kernel);
     try {
       compiled =
-          compiler.compile(
-              source, DeviceKernel.FIRST_ARGUMENT + 2 * kernel.parameters().size(), GROUP_SIZE);
+          compiler.compile(source, packing.vectors() + kernel.parameters().size(), GROUP_SIZE);
     } catch (IllegalArgumentException log) {
       throw new IllegalArgumentException(
           KernelSource.inBodyLines(String.valueOf(log.getMessage()), source));
@@ -28,17 +30,15 @@ final class UserKernel implements CompiledKernel {
     compiled.launch(
         commands,
         workItems,
-        slots -> {
-          int index = DeviceKernel.FIRST_ARGUMENT;
+        (slots, first) -> {
+          MemorySegment words = MemorySegment.ofArray(packing.pack(first, workItems, arguments));
+          int index = 0;
+          for (long at = 0; at < words.byteSize(); at += Packing.VECTOR_BYTES) {
+            slots.setBytes(commands, index++, words.asSlice(at, Packing.VECTOR_BYTES));
+          }
           for (KernelArgument argument : arguments) {
-            switch (argument) {
-              case KernelArgument.Scalar scalar ->
-                  slots.setBytes(commands, index++, scalar.bytes());
-              case KernelArgument.Array array -> {
-                OpenClMemory memory = (OpenClMemory) array.memory();
-                slots.setBuffer(commands, index++, memory.whole());
-                slots.setNumber(commands, index++, memory.base() + array.byteOffset());
-              }
+            if (argument instanceof KernelArgument.Array array) {
+              slots.setBuffer(commands, index++, ((OpenClMemory) array.memory()).whole());
             }
           }
         });

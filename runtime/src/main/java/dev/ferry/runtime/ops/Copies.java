@@ -41,14 +41,24 @@ public final class Copies {
 
   private static IllegalArgumentException mismatch(View<?, ?, ?> source, View<?, ?, ?> target) {
     return new IllegalArgumentException(
-        "copy needs equal types and extents, but the source '%s' is %s%s and the target '%s' is %s%s"
+        "copy needs equal types and extents, but the source '%s' is %s%s and the target '%s' is %s%s%s"
             .formatted(
                 source.name(),
                 source.type(),
                 Arrays.toString(source.extents()),
                 target.name(),
                 target.type(),
-                Arrays.toString(target.extents())));
+                Arrays.toString(target.extents()),
+                remedy(source, target)));
+  }
+
+  private static String remedy(View<?, ?, ?> source, View<?, ?, ?> target) {
+    if (source.byteSize() != target.byteSize()) {
+      return "";
+    }
+    return source.type() == target.type()
+        ? ". Reshape or transpose one of them"
+        : ". Ferry converts nothing: to copy the bits, reinterpret one of them";
   }
 
   private static void route(Lane lane, View<?, ?, ?> source, View<?, ?, ?> target) {

@@ -73,7 +73,7 @@ public final class Launches {
     }
     if (device.runsOnHost() ? kernel.javaBody().isEmpty() : kernel.cBody().isEmpty()) {
       throw new IllegalArgumentException(
-          "Kernel '%s' has no %s, which device %s needs."
+          "Kernel '%s' has no %s, which device %s needs. Add one, or choose another backend with -Dferry.backend."
               .formatted(
                   kernel.name(),
                   device.runsOnHost() ? "Java body, java(...)" : "C body, c(...)",
@@ -109,7 +109,11 @@ public final class Launches {
     }
     if (!view.shape().isContiguous()) {
       throw unsuitable(
-          kernel, parameter, "a contiguous array", "'" + view.name() + "' with " + view.shape());
+          kernel,
+          parameter,
+          "a contiguous array",
+          "'%s' with %s. Copy it first, or pass its parent and the stride"
+              .formatted(view.name(), view.shape()));
     }
     if (parameter.role() != Kernel.Role.OUT) {
       view.checkReadable();

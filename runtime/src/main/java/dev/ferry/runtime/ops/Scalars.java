@@ -17,9 +17,13 @@ final class Scalars {
       throw Launches.unsuitable(
           kernel,
           parameter,
-          "a scalar of %s (a %s, or what widens to one without loss)"
+          "a scalar of %s (%s, or what widens to it without loss)"
               .formatted(type, type.javaType().getSimpleName()),
-          "the " + value.getClass().getSimpleName() + " " + value);
+          "the "
+              + value.getClass().getSimpleName()
+              + " "
+              + value
+              + (value instanceof Number ? ". Cast it" : ""));
     }
     return widened;
   }
