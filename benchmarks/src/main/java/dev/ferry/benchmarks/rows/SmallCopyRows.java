@@ -5,6 +5,7 @@ import static dev.ferry.benchmarks.rows.Rows.KIB;
 import static dev.ferry.benchmarks.rows.Rows.MIB;
 
 import dev.ferry.DeviceArray;
+import dev.ferry.DeviceInfo;
 import dev.ferry.HostArray;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
@@ -69,7 +70,10 @@ final class SmallCopyRows {
         new Race(
             "aparapi-large",
             "64 MiB heap array up and back",
-            APARAPI,
+            APARAPI.and(
+                Need.that(
+                    device -> device.kind() != DeviceInfo.Kind.CPU,
+                    "needs a GPU: on a CPU, Aparapi copies nothing")),
             128 * MIB,
             List.of(new Baseline("Aparapi put and get")),
             rig -> againstAparapi(rig, rig.noise(rig.size(64 * MIB, MIB)), 1)),
