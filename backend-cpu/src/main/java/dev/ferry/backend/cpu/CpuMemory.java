@@ -40,6 +40,7 @@ final class CpuMemory implements Memory {
     }
   }
 
+  @SuppressWarnings("MustBeClosedChecker") // Freeing the allocation closes the arena.
   private static Allocation inArena(long byteSize) {
     Arena arena = Arena.ofShared();
     return new Allocation(arena.allocate(byteSize, ALIGNMENT), arena::close);

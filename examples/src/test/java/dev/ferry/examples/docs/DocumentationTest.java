@@ -71,13 +71,15 @@ class DocumentationTest {
   /** Those that need nothing given are run, with their {@code assert} statements on. */
   @ParameterizedTest
   @FieldSource(Backends.ALL)
-  void theGuidesSnippetsRun(String backend) throws Exception {
+  void theSnippetsOfTheGuideAndTheReadmeRun(String backend) throws Exception {
     Backends.first(backend, Capability.values());
     List<String> words = Command.java(SnippetRun.class, "-ea", "-Dferry.backend=" + backend + ":0");
     int options = words.size();
     for (Snippet snippet : snippets()) {
-      if (snippet.page().equals(GUIDE) && snippet.from().isEmpty() && snippet.given().isEmpty()) {
-        Path classes = Files.createDirectory(folder.resolve("line-" + snippet.line()));
+      boolean standsAlone =
+          snippet.from().isEmpty() && snippet.given().isEmpty() && !snippet.isWholeFile();
+      if (standsAlone && List.of(GUIDE, "README.md").contains(snippet.page())) {
+        Path classes = Files.createTempDirectory(folder, "line-" + snippet.line());
         assertEquals(List.of(), compile(snippet, classes));
         words.add(classes.toString());
       }
