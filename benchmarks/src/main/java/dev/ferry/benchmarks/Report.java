@@ -28,7 +28,6 @@ record Report(
     boolean standIn,
     Effort effort,
     List<Result> results) {
-  private static final String LINE = "%-18s  %-34s  %10s  %-23s  %10s  %7s  %7s  %s";
 
   /** Starts a report with no results. */
   static Report on(DeviceInfo device, Effort effort) {
@@ -63,7 +62,8 @@ record Report(
   static String line(Result result) {
     String status = result.status().name();
     String verdict = result.status() == Status.MISSED ? status : status.toLowerCase(Locale.ROOT);
-    if (result.comparison() instanceof Comparison c) {
+    Comparison c = result.comparison();
+    if (c != null) {
       return line(
           result.row(),
           result.work(),
@@ -74,7 +74,8 @@ record Report(
           c.target() == null ? "" : format("%.2fx", c.target()),
           c.target() == null ? "" : verdict);
     }
-    if (result.reading() instanceof Reading r) {
+    Reading r = result.reading();
+    if (r != null) {
       String value = format("%.0f %s", r.value(), r.unit());
       String limit = format("<= %.0f", r.limit());
       return line(result.row(), result.work(), value, "", "", "", limit, verdict);
@@ -84,7 +85,7 @@ record Report(
   }
 
   private static String line(Object... cells) {
-    return format(LINE, cells).stripTrailing();
+    return format("%-18s  %-34s  %10s  %-23s  %10s  %7s  %7s  %s", cells).stripTrailing();
   }
 
   /** Returns the skipped rows, by reason, and the totals. */

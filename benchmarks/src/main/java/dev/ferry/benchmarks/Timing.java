@@ -1,5 +1,7 @@
 package dev.ferry.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.math.Quantiles;
 import dev.ferry.benchmarks.harness.Effort;
 import dev.ferry.benchmarks.harness.Row.Race;
@@ -56,7 +58,8 @@ final class Timing {
       return new Timing(
           lanes,
           turns.stream()
-              .mapToDouble(turn -> turn.getSecondaryResults().get("operations").getScore())
+              .mapToDouble(
+                  turn -> requireNonNull(turn.getSecondaryResults().get("operations")).getScore())
               .toArray());
     } catch (RunnerException e) {
       Throwable[] thrown = e.getCause() == null ? e.getSuppressed() : e.getCause().getSuppressed();

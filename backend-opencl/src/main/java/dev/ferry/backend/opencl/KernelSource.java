@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
  */
 final class KernelSource {
   /** PoCL vectorises a group only if its items take no branch, so whole groups skip the test. */
+  @SuppressWarnings("InlineFormatString") // It reads better as a page of C.
   private static final String TEMPLATE =
       """
       #pragma OPENCL FP_CONTRACT OFF

@@ -98,10 +98,10 @@ final class FootprintRows {
     int side = rig.size(4096, 128);
     byte[] data = rig.noise(side * side * 16);
     byte[] back = new byte[data.length];
-    HostArray<Double> source = HostArray.of(data).reinterpret(FLOAT64).reshape(2 * side, side);
-    HostArray<Double> target = HostArray.of(back).reinterpret(FLOAT64).reshape(2 * side, side);
-    DeviceArray<Double> straight = rig.own(device.allocate(FLOAT64, 2 * side, side));
-    DeviceArray<Double> turned = rig.own(device.allocate(FLOAT64, side, 2 * side));
+    HostArray<Double> source = HostArray.of(data).reinterpret(FLOAT64).reshape(2L * side, side);
+    HostArray<Double> target = HostArray.of(back).reinterpret(FLOAT64).reshape(2L * side, side);
+    DeviceArray<Double> straight = rig.own(device.allocate(FLOAT64, 2L * side, side));
+    DeviceArray<Double> turned = rig.own(device.allocate(FLOAT64, side, 2L * side));
     for (NdArray<Double> array : List.of(straight, turned.transpose())) {
       Arrays.fill(back, (byte) 0);
       device.uploadStream().copy(source, array);
