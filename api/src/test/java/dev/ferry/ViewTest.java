@@ -177,10 +177,10 @@ class ViewTest {
   void slicesOfSlicesStayInsideTheArray(
       @ForAll("extreme") long from, @ForAll("extreme") long to, @ForAll("extreme") long step) {
     HostArray<Long> array = huge();
-    if (from < 0 || to < from || to > array.length()) {
-      assertThrows(IndexOutOfBoundsException.class, () -> array.slice(0, from, to, step));
-    } else if (step < 1) {
+    if (step < 1) {
       assertThrows(IllegalArgumentException.class, () -> array.slice(0, from, to, step));
+    } else if (from < 0 || to < from || to > array.length()) {
+      assertThrows(IndexOutOfBoundsException.class, () -> array.slice(0, from, to, step));
     } else {
       HostArray<Long> once = array.slice(0, from, to, step);
       assertEquals(to == from ? 0 : (to - from - 1) / step + 1, once.length());
