@@ -55,8 +55,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- PoCL compiles CLBlast's kernels on one core, which the other tests need not wait for. -->
-          <forkCount>2</forkCount>
           <environmentVariables>
             <POCL_DEVICES>pthread pthread</POCL_DEVICES>
             <!-- With no GPU, backend-cuda's build leaves its stand-in driver here. -->
