@@ -24,6 +24,8 @@ record Run(int exitCode, String out, String err) {
   /** Runs in this JVM. Arguments that start with -D set properties, as with the launcher. */
   static Run of(Object... arguments) {
     Properties before = (Properties) System.getProperties().clone();
+    // The build's own settings, such as ferry.tck.thorough, are not the command's.
+    System.getProperties().keySet().removeIf(name -> name.toString().startsWith("ferry."));
     System.setProperty("ferry.backend", "cpu");
     List<String> words = new ArrayList<>();
     for (Object argument : arguments) {
