@@ -37,8 +37,6 @@ public final class HostCopy {
     if (ThreePlanes.suits(tiling)) {
       return new ThreePlanes(byRuns);
     }
-    return Transposer.suits(tiling)
-        ? new Transposer(source, target, tiling.row, tiling.column)
-        : byRuns;
+    return tiling.transposes() ? new Transposer(source, target, tiling.row, tiling.column) : byRuns;
   }
 }

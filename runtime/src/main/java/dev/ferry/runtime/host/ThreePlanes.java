@@ -15,7 +15,7 @@ record ThreePlanes(RunMover edges) implements Tiling.Mover {
   private static final ValueLayout.OfLong WORD =
       JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
-  /** Blocks of eight pixels at a time, which keeps all three arrays in the first-level cache. */
+  /** Blocks of eight pixels at a time, which keeps both arrays in the first-level cache. */
   private static final int BLOCKS = 256;
 
   /** The words that start 0, 8 and 16 bytes into a block start at these channels and pixels. */
@@ -43,13 +43,18 @@ record ThreePlanes(RunMover edges) implements Tiling.Mover {
     for (int first = 0; first < blocks; first += BLOCKS) {
       int count = Math.min(BLOCKS, blocks - first);
       MemorySegment.copy(edges.source(), WORD, from + 24L * first, words, 0, 3 * count + 2);
-      pick(words, picked, 3 * count);
-      sort(picked, 3 * count);
+      pick(words, picked);
+      sort(picked);
+      gather(picked, words);
       for (int window = 0; window < 3; window++) {
-        gather(picked, window, words, count);
         long plane = to + CHANNEL[window] * edges.row().targetStride();
         MemorySegment.copy(
-            words, 0, edges.target(), WORD, plane + 8L * first + PIXEL[window], count);
+            words,
+            window * BLOCKS,
+            edges.target(),
+            WORD,
+            plane + 8L * first + PIXEL[window],
+            count);
       }
     }
     edges.move(from, to, rows, Math.min(columns, REACH), 1);
@@ -57,8 +62,8 @@ record ThreePlanes(RunMover edges) implements Tiling.Mover {
   }
 
   /** Leaves each window's pixels in the order 0, 3, 6, 1, 4, 7, 2, 5. */
-  private static void pick(long[] words, long[] picked, int count) {
-    for (int i = 0; i < count; i++) {
+  private static void pick(long[] words, long[] picked) {
+    for (int i = 0; i < 3 * BLOCKS; i++) {
       picked[i] =
           (words[i] & 0x00ff_0000_ff00_00ffL)
               | (words[i + 1] & 0xff00_00ff_0000_ff00L)
@@ -67,8 +72,8 @@ record ThreePlanes(RunMover edges) implements Tiling.Mover {
   }
 
   /** Swaps bytes 1 and 3, 5 and 7, then 2 and 6. */
-  private static void sort(long[] picked, int count) {
-    for (int i = 0; i < count; i++) {
+  private static void sort(long[] picked) {
+    for (int i = 0; i < 3 * BLOCKS; i++) {
       long word = picked[i];
       long near = (word ^ word >>> 16) & 0x0000_ff00_0000_ff00L;
       word ^= near | near << 16;
@@ -77,9 +82,11 @@ record ThreePlanes(RunMover edges) implements Tiling.Mover {
     }
   }
 
-  private static void gather(long[] picked, int window, long[] plane, int count) {
-    for (int i = 0; i < count; i++) {
-      plane[i] = picked[3 * i + window];
+  private static void gather(long[] picked, long[] planes) {
+    for (int i = 0; i < BLOCKS; i++) {
+      planes[i] = picked[3 * i];
+      planes[BLOCKS + i] = picked[3 * i + 1];
+      planes[2 * BLOCKS + i] = picked[3 * i + 2];
     }
   }
 }

@@ -9,8 +9,17 @@ import java.util.List;
  * between threads. Columns follow the target's closest axis, and rows the source's closest other.
  */
 final class Tiling {
-  /** The most bytes in a tile. */
+  /** The most bytes in a tile, except in a large transpose. */
   static final int TILE_BYTES = 128 << 10;
+
+  /** A transpose far beyond the cache waits for memory, and less so if it reads whole pages. */
+  private static final int LARGE_TILE_BYTES = 512 << 10;
+
+  private static final long LARGE_TRANSPOSE_BYTES = 16 << 20;
+  private static final int LARGE_TRANSPOSE_SIDE = 512;
+
+  /** Below this, a tile is in the cache anyway, and buffers only add two copies. */
+  private static final int FEWEST_TRANSPOSED = 256;
 
   private static final int CACHE_LINE = 64;
 
@@ -45,8 +54,14 @@ final class Tiling {
     column = outer.isEmpty() ? Axis.UNIT : outer.removeLast();
     row = outer.isEmpty() ? Axis.UNIT : outer.remove(closestInSource(outer));
     tileRun = (int) Math.min(run.extent(), longestRun);
-    int area = TILE_BYTES / tileRun;
-    long fewestRows = crosses() ? Math.min(row.extent(), (long) Math.sqrt(area)) : 1;
+    boolean large =
+        transposes()
+            && Math.min(row.extent(), column.extent()) >= LARGE_TRANSPOSE_SIDE
+            && row.extent() * column.extent() * tileRun >= LARGE_TRANSPOSE_BYTES;
+    int area = (large ? LARGE_TILE_BYTES : TILE_BYTES) / tileRun;
+    long side = (long) Math.sqrt(area);
+    long fewestRows =
+        crosses() ? Math.min(row.extent(), large ? Long.highestOneBit(2 * side) : side) : 1;
     tileColumns = (int) Math.min(column.extent(), area / fewestRows);
     tileRows = (int) Math.min(row.extent(), area / tileColumns);
     outer.add(row.inPiecesOf(tileRows));
@@ -56,8 +71,19 @@ final class Tiling {
   }
 
   /** Returns whether the source runs along the rows while the target runs along the columns. */
-  boolean crosses() {
+  private boolean crosses() {
     return row.extent() > 1 && row.sourceStride() < column.sourceStride();
+  }
+
+  /** Returns whether single elements lie side by side along the rows, and go along the columns. */
+  boolean transposes() {
+    long width = run.extent();
+    return crosses()
+        && width <= 16
+        && Long.bitCount(width) == 1
+        && row.sourceStride() == width
+        && column.targetStride() == width
+        && row.extent() * column.extent() >= FEWEST_TRANSPOSED;
   }
 
   /** Returns whether threads other than the caller may touch {@code segment}. */

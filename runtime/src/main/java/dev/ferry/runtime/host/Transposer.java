@@ -19,8 +19,11 @@ record Transposer(MemorySegment source, MemorySegment target, Axis row, Axis col
   private static final VarHandle INTS = view(int[].class);
   private static final VarHandle LONGS = view(long[].class);
 
-  /** Below this, a tile is in the cache anyway, and buffers only add two copies. */
-  private static final int FEWEST_RUNS = 256;
+  /** Rows are turned and written one cache line of each column at a time. */
+  private static final int STRIP_BYTES = 64;
+
+  /** With fewer columns than this, the loops run along the rows instead, if those are longer. */
+  private static final int FEW_COLUMNS = 32;
 
   /** Lines this long get padding, which keeps their starts in different cache sets. */
   private static final int PADDED_LINE = 256;
@@ -29,42 +32,46 @@ record Transposer(MemorySegment source, MemorySegment target, Axis row, Axis col
 
   /** Not thread-locals, because callers may be a million virtual threads. */
   private static final Queue<Buffers> SPARE =
-      new ArrayBlockingQueue<>(2 * Runtime.getRuntime().availableProcessors());
-
-  /** Returns whether single elements lie side by side along the rows, and go along the columns. */
-  static boolean suits(Tiling tiling) {
-    long width = tiling.run.extent();
-    return tiling.crosses()
-        && width <= 16
-        && Long.bitCount(width) == 1
-        && tiling.row.sourceStride() == width
-        && tiling.column.targetStride() == width
-        && tiling.row.extent() * tiling.column.extent() >= FEWEST_RUNS;
-  }
+      new ArrayBlockingQueue<>(Runtime.getRuntime().availableProcessors() + 1);
 
   @Override
   public void move(long from, long to, int rows, int columns, int width) {
+    boolean byRows = columns >= Math.min(rows, FEW_COLUMNS);
+    int strip = byRows ? Math.min(rows, STRIP_BYTES / width) : rows;
+    int lineBytes = rows * width;
+    int inPitch = lineBytes < PADDED_LINE ? lineBytes : lineBytes + PADDING;
     Buffers spare = SPARE.poll();
     Buffers buffers = spare == null ? new Buffers() : spare;
-    int inPitch = read(from, buffers.in, columns, rows * width);
-    int outPitch = columns * width;
-    if (columns >= rows) {
-      turnByRows(buffers, inPitch, rows, columns, width);
-    } else {
-      turnByColumns(buffers, inPitch, rows, columns, width);
+    buffers.makeRoom(columns * inPitch, strip * columns * width);
+    read(from, buffers.in, inPitch, columns, lineBytes);
+    for (int first = 0; first < rows; first += strip) {
+      int count = Math.min(strip, rows - first);
+      if (byRows) {
+        turnByRows(buffers, first * width, inPitch, count, columns, width);
+      } else {
+        turnByColumns(buffers, inPitch, count, columns, width);
+      }
+      write(buffers.out, to + first * row.targetStride(), count, columns * width);
     }
-    write(buffers.out, to, rows, outPitch);
     SPARE.offer(buffers);
   }
 
-  private static void turnByRows(Buffers buffers, int inPitch, int rows, int columns, int width) {
+  private static void turnByRows(
+      Buffers buffers, int start, int inPitch, int rows, int columns, int width) {
     int outPitch = columns * width;
+    if ((width == 4 || width == 8) && rows % 4 == 0) {
+      for (int r = 0; r < rows; r += 4) {
+        fourLines(buffers, start + r * width, inPitch, r * outPitch, outPitch, width);
+      }
+      return;
+    }
     int done = width == 1 ? columns & -8 : 0;
     for (int r = 0; r < rows && done > 0; r += 4) {
-      ByteBlocks.split(buffers.in, r, inPitch, buffers.out, r * outPitch, outPitch, rows - r, done);
+      ByteBlocks.split(
+          buffers.in, start + r, inPitch, buffers.out, r * outPitch, outPitch, rows - r, done);
     }
     for (int r = 0; r < rows && done < columns; r++) {
-      int from = r * width + done * inPitch;
+      int from = start + r * width + done * inPitch;
       line(buffers, from, inPitch, r * outPitch + done, width, columns - done, width);
     }
   }
@@ -84,18 +91,15 @@ record Transposer(MemorySegment source, MemorySegment target, Axis row, Axis col
     }
   }
 
-  /** Returns the distance between the lines in {@code in}. */
-  private int read(long from, byte[] in, int lines, int lineBytes) {
+  private void read(long from, byte[] in, int pitch, int lines, int lineBytes) {
     long stride = column.sourceStride();
-    if (stride == lineBytes && lineBytes < PADDED_LINE) {
+    if (stride == lineBytes && pitch == lineBytes) {
       MemorySegment.copy(source, JAVA_BYTE, from, in, 0, lines * lineBytes);
-      return lineBytes;
+      return;
     }
-    int pitch = lineBytes < PADDED_LINE ? lineBytes : lineBytes + PADDING;
     for (int i = 0; i < lines; i++) {
       MemorySegment.copy(source, JAVA_BYTE, from + i * stride, in, i * pitch, lineBytes);
     }
-    return pitch;
   }
 
   private void write(byte[] out, long to, int lines, int lineBytes) {
@@ -127,12 +131,43 @@ record Transposer(MemorySegment source, MemorySegment target, Axis row, Axis col
     }
   }
 
+  /** Floats and doubles are the common case, and four rows at once share their bounds checks. */
+  private static void fourLines(
+      Buffers buffers, int from, int inPitch, int to, int outPitch, int width) {
+    byte[] in = buffers.in;
+    byte[] out = buffers.out;
+    if (width == 8) {
+      for (int c = 0, s = from; c < outPitch; c += 8, s += inPitch) {
+        LONGS.set(out, to + c, (long) LONGS.get(in, s));
+        LONGS.set(out, to + outPitch + c, (long) LONGS.get(in, s + 8));
+        LONGS.set(out, to + 2 * outPitch + c, (long) LONGS.get(in, s + 16));
+        LONGS.set(out, to + 3 * outPitch + c, (long) LONGS.get(in, s + 24));
+      }
+    } else {
+      for (int c = 0, s = from; c < outPitch; c += 4, s += inPitch) {
+        INTS.set(out, to + c, (int) INTS.get(in, s));
+        INTS.set(out, to + outPitch + c, (int) INTS.get(in, s + 4));
+        INTS.set(out, to + 2 * outPitch + c, (int) INTS.get(in, s + 8));
+        INTS.set(out, to + 3 * outPitch + c, (int) INTS.get(in, s + 12));
+      }
+    }
+  }
+
   private static VarHandle view(Class<?> arrayType) {
     return MethodHandles.byteArrayViewVarHandle(arrayType, ByteOrder.nativeOrder());
   }
 
   private static final class Buffers {
-    final byte[] in = new byte[Tiling.TILE_BYTES / PADDED_LINE * (PADDED_LINE + PADDING)];
-    final byte[] out = new byte[Tiling.TILE_BYTES + ByteBlocks.OVERRUN];
+    byte[] in = {};
+    byte[] out = {};
+
+    void makeRoom(int inBytes, int outBytes) {
+      if (in.length < inBytes + ByteBlocks.OVERRUN) {
+        in = new byte[inBytes + ByteBlocks.OVERRUN];
+      }
+      if (out.length < outBytes + ByteBlocks.OVERRUN) {
+        out = new byte[outBytes + ByteBlocks.OVERRUN];
+      }
+    }
   }
 }

@@ -62,6 +62,14 @@ class HostCopyTest {
     }
   }
 
+  @Example
+  void transposesInLargeTiles() {
+    Random random = new Random(2);
+    for (long width : new long[] {1, 4, 8, 16}) {
+      checkCopy(random, planes(random, width, 1031, (16 << 20) / width / 1031 + 3));
+    }
+  }
+
   private static CopyPlan planes(Random random, long width, long channels, long pixels) {
     return CopyPlan.of(
         random.nextInt(9),
