@@ -168,16 +168,23 @@ class WildArgumentsTest {
         new Invocation(null, Target.CPU.unwatched(), 0, options));
   }
 
-  private void callInsideCallbacks(Device device) {
+  private void callInsideCallbacks(Device device) throws NoSuchMethodException {
+    Method scalar = Kernel.Arguments.class.getMethod("scalar", String.class, DataType.class);
     try (DeviceArray<Integer> x = device.allocate(INT32, 4)) {
       values.add(x, x.subBuffer(1, 2), x.subBuffer(4, 0));
       Stream stream = device.defaultStream();
       // An empty array's handle is a block that Ferry allocates once, whatever the arguments.
       stream.interop(List.of(x), List.of(), scope -> scope.memory(x.subBuffer(4, 0), Long.class));
       stream.interop(List.of(x), List.of(), scope -> callAll(NativeScope.class, scope));
-      Kernel.JavaBody body = (arguments, _, _) -> callAll(Kernel.Arguments.class, arguments);
+      Kernel.JavaBody body =
+          (arguments, _, _) -> {
+            call(scalar, new Invocation(arguments, "step", INT32));
+            callAll(Kernel.Arguments.class, arguments);
+          };
       stream.launch(
           Kernel.builder("k").scalar("step", INT32).in("x", INT32).java(body).build(), 1, 1, x);
+      // The body draws from this test's random numbers, so it must end before the test goes on.
+      stream.synchronize();
     }
   }
 
