@@ -2,12 +2,11 @@ package dev.ferry.runtime.ops;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ferry.DataType;
+import dev.ferry.runtime.host.ElementBytes;
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.host.HostFill;
 import dev.ferry.runtime.plan.CopyPlan;
-import java.lang.foreign.MemorySegment;
 
 /** Checks a fill, and picks its way by where its target lies. */
 public final class Fills {
@@ -15,7 +14,7 @@ public final class Fills {
 
   /** Sets every element of {@code target} on a stream (FILL-1). */
   public static <T> void fill(Lane lane, View<T, ?, ?> target, T value) {
-    byte[] pattern = bytesOf(target.type(), requireNonNull(value, "value"));
+    byte[] pattern = ElementBytes.of(target.type(), requireNonNull(value, "value"));
     lane.checkUsable();
     target.checkWritable();
     Side side = Side.of(target);
@@ -48,11 +47,5 @@ public final class Fills {
     } finally {
       lane.end();
     }
-  }
-
-  static <T> byte[] bytesOf(DataType<T> type, T value) {
-    byte[] bytes = new byte[type.byteSize()];
-    type.write(MemorySegment.ofArray(bytes), 0, value);
-    return bytes;
   }
 }

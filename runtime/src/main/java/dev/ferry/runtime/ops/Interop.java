@@ -2,7 +2,6 @@ package dev.ferry.runtime.ops;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import dev.ferry.Capability;
 import dev.ferry.NativeAction;
 import dev.ferry.NdArray;
@@ -12,7 +11,6 @@ import dev.ferry.internal.View;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Use;
-import java.lang.reflect.UndeclaredThrowableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -63,7 +61,7 @@ public final class Interop {
     }
     Throwable failure = thrown.get();
     if (failure != null) {
-      throw unchecked(failure);
+      throw Callbacks.unchecked(failure);
     }
   }
 
@@ -75,14 +73,6 @@ public final class Interop {
     } catch (Throwable thrown) {
       return thrown;
     }
-  }
-
-  static RuntimeException unchecked(Throwable thrown) {
-    Throwables.throwIfUnchecked(thrown);
-    if (thrown instanceof InterruptedException) {
-      Thread.currentThread().interrupt();
-    }
-    return new UndeclaredThrowableException(thrown, "A native action threw " + thrown);
   }
 
   private static List<View<?, ?, ?>> listed(DeviceState device, List<? extends NdArray<?>> arrays) {

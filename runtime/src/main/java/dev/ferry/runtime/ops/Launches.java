@@ -2,6 +2,7 @@ package dev.ferry.runtime.ops;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ferry.runtime.host.ElementBytes;
 import dev.ferry.Capability;
 import dev.ferry.DataType;
 import dev.ferry.Kernel;
@@ -177,6 +178,6 @@ public final class Launches {
   }
 
   private static <T> byte[] bytesOf(DataType<T> type, Object value) {
-    return Fills.bytesOf(type, type.javaType().cast(value));
+    return ElementBytes.of(type, type.javaType().cast(value));
   }
 }

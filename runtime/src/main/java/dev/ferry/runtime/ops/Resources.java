@@ -18,7 +18,7 @@ final class Resources {
       try {
         resource = key.cast(requireNonNull(factory.call(), "The factory returned null"));
       } catch (Exception e) {
-        throw Interop.unchecked(e);
+        throw Callbacks.unchecked(e);
       }
       byClass.put(key, resource);
     }
