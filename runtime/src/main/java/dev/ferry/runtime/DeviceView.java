@@ -6,7 +6,7 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
-import dev.ferry.runtime.ops.ArrayStorage;
+import dev.ferry.runtime.device.ArrayStorage;
 
 /** A device array, or a view of one. */
 final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implements DeviceArray<T> {

@@ -6,7 +6,7 @@ import dev.ferry.Device;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.internal.HostView;
 import dev.ferry.internal.Shape;
-import dev.ferry.runtime.ops.PinnedStorage;
+import dev.ferry.runtime.device.PinnedStorage;
 
 /** A pinned array, or a view of one. */
 final class PinnedView<T> extends HostView<T, PinnedStorage, HostPinnedArray<T>>

@@ -6,7 +6,7 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.Placement;
 import dev.ferry.internal.Engine;
-import dev.ferry.runtime.ops.DeviceState;
+import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.spi.Driver;
 
 /** The runtime, as the API finds it. */

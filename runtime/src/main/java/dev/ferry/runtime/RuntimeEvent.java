@@ -3,7 +3,7 @@ package dev.ferry.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.Event;
-import dev.ferry.runtime.ops.DeviceState;
+import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Fence;
 import java.time.Duration;

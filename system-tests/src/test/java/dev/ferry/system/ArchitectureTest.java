@@ -29,12 +29,16 @@ class ArchitectureTest {
 
   @ParameterizedTest(name = "{0} uses at most: {1}")
   @CsvSource({
-    "ops,     profile memory order host plan",
-    "profile, order",
-    "memory,  order",
-    "order,   order",
-    "host,    plan",
-    "plan,    plan"
+    "copy,     device transfer profile memory order host plan",
+    "kernel,   device memory order host",
+    "interop,  device memory order",
+    "device,   transfer profile memory order",
+    "transfer, memory order host plan",
+    "profile,  order",
+    "memory,   order",
+    "order,    order",
+    "host,     plan",
+    "plan,     plan"
   })
   void theRuntimesPackagesPointOneWay(String name, String below) {
     String own = RUNTIME + "." + name;

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.interop;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,6 +6,9 @@ import dev.ferry.NativeScope;
 import dev.ferry.NdArray;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.device.DeviceState;
+import dev.ferry.runtime.device.PinnedStorage;
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Commands;
 import java.lang.foreign.Arena;

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.transfer;
 
 import dev.ferry.runtime.host.HostCopy;
 import dev.ferry.runtime.plan.Chunks;
@@ -8,12 +8,13 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.BiConsumer;
 
 /** Copies in host memory whose sides may overlap (COPY-3), and copies by way of host memory. */
-final class HostMoves {
+public final class HostMoves {
   private static final long SHIFT_BUFFER_BYTES = 1 << 20;
 
   private HostMoves() {}
 
-  static void move(MemorySegment source, MemorySegment target, CopyPlan plan) {
+  /** Copies on this thread, as if the source had been set aside first. */
+  public static void move(MemorySegment source, MemorySegment target, CopyPlan plan) {
     MemorySegment from = source.asSlice(plan.sourceOffset(), plan.sourceSpan());
     MemorySegment to = target.asSlice(plan.targetOffset(), plan.targetSpan());
     if (from.asOverlappingSlice(to).isEmpty()) {
@@ -35,7 +36,7 @@ final class HostMoves {
   }
 
   /** Copies piece by piece through a new buffer, which {@code in} fills and {@code out} empties. */
-  static void relay(
+  public static void relay(
       CopyPlan plan,
       long maxBufferBytes,
       BiConsumer<CopyPlan, MemorySegment> in,

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.transfer;
 
 import dev.ferry.runtime.host.HostCopy;
 import dev.ferry.runtime.host.HostFill;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Any copy or fill of one device's blocks, as the commands that its driver takes. The queue that it
  * is given already follows all earlier work on the ranges, so draining it lets the host step in.
  */
-final class Transfers {
+public final class Transfers {
   /** On a host driver, copies from this size on are worth Ferry's threads. */
   private static final long THREADED_BYTES = 1 << 20;
 
@@ -28,24 +28,26 @@ final class Transfers {
   private final QueuedCopies queued;
   private final Staged staged;
 
-  Transfers(DeviceMemory memory, boolean runsOnHost) {
+  /** Takes its slots and temporary blocks from {@code memory}. */
+  public Transfers(DeviceMemory memory, boolean runsOnHost) {
     this.memory = memory;
     this.runsOnHost = runsOnHost;
     queued = new QueuedCopies(memory.scratch());
     staged = new Staged(memory.staging(), queued);
   }
 
-  Staged staged() {
+  /** Returns the ways through pinned slots. */
+  public Staged staged() {
     return staged;
   }
 
   /** Returns whether a contiguous copy without overlap should go straight to the driver. */
-  boolean isOneCommand(Block source, Block target, long byteSize) {
+  public boolean isOneCommand(Block source, Block target, long byteSize) {
     return !(source.isPinned() && target.isPinned()) && (!runsOnHost || byteSize < THREADED_BYTES);
   }
 
   /** Returns device memory for an overlapping copy that must be set aside whole, if it has room. */
-  @Nullable Allocation asideFor(CopyPlan plan) {
+  public @Nullable Allocation asideFor(CopyPlan plan) {
     return fitsPieceByPiece(plan) ? null : memory.tryTemporary(plan.byteSize());
   }
 
@@ -54,7 +56,8 @@ final class Transfers {
   }
 
   /** Copies between any two blocks. If the sides overlap, {@code aside} may hold the whole copy. */
-  void move(Commands queue, Block source, Block target, CopyPlan plan, @Nullable Block aside) {
+  public void move(
+      Commands queue, Block source, Block target, CopyPlan plan, @Nullable Block aside) {
     boolean overlap = source == target && plan.overlapsItself();
     if (overlap && plan.isShift() && plan.sourceOffset() == plan.targetOffset()) {
       return;
@@ -141,12 +144,12 @@ final class Transfers {
   }
 
   /** Returns whether {@link #defer} suits a copy of plain memory into an addressable block. */
-  boolean canDefer(Block target, CopyPlan plan) {
+  public boolean canDefer(Block target, CopyPlan plan) {
     return plan.byteSize() <= memory.staging().slotBytes() && (runsOnHost || !target.isPinned());
   }
 
   /** Takes plain bytes now, and has the queue put them in place. */
-  void defer(Commands queue, MemorySegment source, Block target, CopyPlan plan) {
+  public void defer(Commands queue, MemorySegment source, Block target, CopyPlan plan) {
     try (Slot slot = memory.staging().tryLendToHost(queue, plan.byteSize())) {
       if (slot == null) {
         queue.drain();
@@ -158,7 +161,8 @@ final class Transfers {
     }
   }
 
-  void fill(Commands queue, Block target, CopyPlan plan, byte[] pattern) {
+  /** Repeats {@code pattern} over the plan's target side. */
+  public void fill(Commands queue, Block target, CopyPlan plan, byte[] pattern) {
     if (runsOnHost) {
       queue.run(() -> HostFill.fill(target.segment(), plan, pattern));
     } else if (target.isPinned()
@@ -188,11 +192,13 @@ final class Transfers {
     }
   }
 
-  void zero(Commands queue, Allocation array) {
+  /** Queues the zeroing of a new array. */
+  public void zero(Commands queue, Allocation array) {
     fill(queue, array.block(), CopyPlan.contiguous(0, 0, array.byteSize()), ZERO);
   }
 
-  static void zeroOnHost(Allocation array) {
+  /** Zeroes a new, addressable array now. */
+  public static void zeroOnHost(Allocation array) {
     HostFill.fill(array.block().segment(), CopyPlan.contiguous(0, 0, array.byteSize()), ZERO);
   }
 }

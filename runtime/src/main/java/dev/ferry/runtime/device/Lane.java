@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.device;
 
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.Shape;
@@ -9,6 +9,7 @@ import dev.ferry.runtime.order.Fence;
 import dev.ferry.runtime.order.Timeline;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.profile.Recorder;
+import dev.ferry.runtime.transfer.Transfers;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,8 @@ public final class Lane {
     queue = timeline.commands();
   }
 
-  DeviceState device() {
+  /** Returns the stream's device. */
+  public DeviceState device() {
     return device;
   }
 
@@ -82,34 +84,35 @@ public final class Lane {
     stage = Stage.BEGUN;
   }
 
-  void use(Allocation allocation, Shape shape, Use use) {
+  /** Adds the range that encloses {@code shape} to those that the operation touches. */
+  public void use(Allocation allocation, Shape shape, Use use) {
     claim.add(allocation, shape.byteOffset(), shape.byteEnd(), use);
   }
 
   /** Returns how a copy or fill uses its target. */
-  static Use writing(Shape target) {
+  public static Use writing(Shape target) {
     return target.spanBytes() == target.byteSize() ? Use.OVERWRITE : Use.WRITE;
   }
 
   /** Lets the operation choose {@link #onHost}. It comes before {@link #register}. */
-  void allowHost() {
+  public void allowHost() {
     claim.allowHost();
   }
 
   /** Fixes the operation's place in the order of all operations. */
-  void register() {
+  public void register() {
     timeline.register(claim);
     stage = Stage.REGISTERED;
     recorder = device.recorder();
   }
 
   /** Returns whether {@link #onHost} would not have to wait. */
-  boolean isReady() {
+  public boolean isReady() {
     return claim.dependencies().areDone();
   }
 
   /** Returns the queue, whose next commands run after all that the operation must follow. */
-  Commands onQueue() {
+  public Commands onQueue() {
     claim.dependencies().precede(timeline);
     queued = true;
     zero(Claim.Zeroing.FIRST);
@@ -121,7 +124,7 @@ public final class Lane {
   }
 
   /** Waits until the caller may touch the operation's ranges, which are addressable. */
-  void onHost() {
+  public void onHost() {
     claim.dependencies().await();
     device.failure().check();
     queued = false;
@@ -131,7 +134,7 @@ public final class Lane {
   }
 
   /** Says that the operation has done, or queued, all its work. */
-  void finish(Activity activity, String name, long bytes) {
+  public void finish(Activity activity, String name, long bytes) {
     stage = Stage.FINISHED;
     timeline.submit();
     if (recorder != null) {

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.transfer;
 
 import dev.ferry.runtime.host.HostCopy;
 import dev.ferry.runtime.memory.Block;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Moves bytes between the host and device memory that it cannot address, through pinned slots: the
  * host works on one while another is in flight. Slots are packed in the device side's order.
  */
-final class Staged {
+public final class Staged {
   private static final int DOWNLOADS_IN_FLIGHT = 2;
 
   /** A slot on its way to the host, and the copy from it to the target. */
@@ -32,7 +32,7 @@ final class Staged {
   }
 
   /** Returns when {@code source} has been read, and the last commands may still be in flight. */
-  void upload(Commands queue, MemorySegment source, Block target, CopyPlan plan) {
+  public void upload(Commands queue, MemorySegment source, Block target, CopyPlan plan) {
     upload(queue, (piece, slot) -> HostCopy.copy(source, slot, piece), target, plan);
   }
 
@@ -75,7 +75,7 @@ final class Staged {
   }
 
   /** Returns when {@code target} holds the data. */
-  void download(Commands queue, Block source, MemorySegment target, CopyPlan plan) {
+  public void download(Commands queue, Block source, MemorySegment target, CopyPlan plan) {
     Chunks chunks = Chunks.bySize(plan.reversed(), ring.slotBytes());
     ArrayDeque<Arrival> inFlight = new ArrayDeque<>(DOWNLOADS_IN_FLIGHT);
     Slot slot = null;

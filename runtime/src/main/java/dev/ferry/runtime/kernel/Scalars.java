@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.kernel;
 
 import dev.ferry.ComplexDouble;
 import dev.ferry.ComplexFloat;

@@ -1,9 +1,10 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.kernel;
 
 import dev.ferry.DataType;
 import dev.ferry.DeviceException;
 import dev.ferry.Kernel;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.device.ArrayStorage;
 import dev.ferry.runtime.host.Workers;
 import dev.ferry.runtime.order.Callbacks;
 import java.lang.foreign.Arena;

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.device;
 
 import com.google.common.collect.MapMaker;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A device's compiled kernels. Kernels that are built again with the same source share one. */
-final class KernelCache {
+public final class KernelCache {
   private record Source(String parameters, String body) {}
 
   private static final class Entry {
@@ -28,7 +28,8 @@ final class KernelCache {
     this.failure = failure;
   }
 
-  CompiledKernel get(Kernel kernel, DeviceState device) {
+  /** Returns {@code kernel} compiled for {@code device}, compiling it the first time. */
+  public CompiledKernel get(Kernel kernel, DeviceState device) {
     CompiledKernel compiled = byIdentity.get(kernel);
     if (compiled == null) {
       compiled = device.whileAlive(() -> bySource(kernel, device));

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.device;
 
 import dev.ferry.internal.Storage;
 import dev.ferry.runtime.memory.Allocation;
@@ -16,7 +16,8 @@ public sealed class ArrayStorage implements Storage permits PinnedStorage {
     this.allocation = allocation;
   }
 
-  final DeviceState home() {
+  /** Returns the device that made the array. */
+  public final DeviceState home() {
     return home;
   }
 
@@ -25,7 +26,8 @@ public sealed class ArrayStorage implements Storage permits PinnedStorage {
     return allocation;
   }
 
-  final Block block() {
+  /** Returns the block that holds the bytes. */
+  public final Block block() {
     return allocation.block();
   }
 

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.transfer;
 
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.memory.Slot;

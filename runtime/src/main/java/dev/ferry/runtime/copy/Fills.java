@@ -1,10 +1,11 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ferry.runtime.host.ElementBytes;
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.host.ElementBytes;
 import dev.ferry.runtime.host.HostFill;
 import dev.ferry.runtime.plan.CopyPlan;
 

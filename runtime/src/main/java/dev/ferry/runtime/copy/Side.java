@@ -1,10 +1,13 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.copy;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.internal.PlainStorage;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.device.DeviceState;
+import dev.ferry.runtime.device.PinnedStorage;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.device;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,10 +9,11 @@ import java.util.SequencedMap;
 import java.util.concurrent.Callable;
 
 /** The handles of native libraries that a device keeps, one for each class. */
-final class Resources {
+public final class Resources {
   private final SequencedMap<Class<?>, AutoCloseable> byClass = new LinkedHashMap<>();
 
-  synchronized <R extends AutoCloseable> R get(Class<R> key, Callable<R> factory) {
+  /** Returns the resource of a class, which {@code factory} makes the first time. */
+  public synchronized <R extends AutoCloseable> R get(Class<R> key, Callable<R> factory) {
     AutoCloseable resource = byClass.get(key);
     if (resource == null) {
       try {

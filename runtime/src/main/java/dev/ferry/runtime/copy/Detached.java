@@ -1,10 +1,15 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.copy;
 
 import dev.ferry.Profile.Activity;
+import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.device.DeviceState;
+import dev.ferry.runtime.device.HostOperation;
+import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.host.HostFill;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.plan.CopyPlan;
 import dev.ferry.runtime.profile.Recorder;
+import dev.ferry.runtime.transfer.HostMoves;
 import java.lang.foreign.MemorySegment;
 
 /**

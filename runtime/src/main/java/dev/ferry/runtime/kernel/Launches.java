@@ -1,14 +1,18 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.kernel;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ferry.runtime.host.ElementBytes;
 import dev.ferry.Capability;
 import dev.ferry.DataType;
 import dev.ferry.Kernel;
 import dev.ferry.NdArray;
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.device.DeviceState;
+import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.device.PinnedStorage;
+import dev.ferry.runtime.host.ElementBytes;
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.spi.CompiledKernel;

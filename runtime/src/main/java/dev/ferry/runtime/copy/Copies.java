@@ -1,13 +1,18 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.copy;
 
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.Storage;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.device.PinnedStorage;
 import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.plan.CopyPlan;
+import dev.ferry.runtime.transfer.HostMoves;
+import dev.ferry.runtime.transfer.Transfers;
 import java.util.Arrays;
 import jdk.jfr.FlightRecorder;
 

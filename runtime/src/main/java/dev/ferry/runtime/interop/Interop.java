@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.interop;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +8,9 @@ import dev.ferry.NdArray;
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.Storage;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.device.DeviceState;
+import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Use;

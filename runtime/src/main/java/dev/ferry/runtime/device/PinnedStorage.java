@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.device;
 
 import dev.ferry.DataType;
 import dev.ferry.internal.HostStorage;

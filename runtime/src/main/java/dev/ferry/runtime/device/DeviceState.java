@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.device;
 
 import dev.ferry.Capability;
 import dev.ferry.DeviceInfo;
@@ -13,6 +13,7 @@ import dev.ferry.runtime.order.Fence;
 import dev.ferry.runtime.order.Timeline;
 import dev.ferry.runtime.order.Timelines;
 import dev.ferry.runtime.profile.Recorder;
+import dev.ferry.runtime.transfer.Transfers;
 import dev.ferry.spi.Driver;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.AtomicReference;
@@ -73,27 +74,33 @@ public final class DeviceState {
     return memory;
   }
 
-  Driver driver() {
+  /** Returns the driver. */
+  public Driver driver() {
     return driver;
   }
 
-  boolean runsOnHost() {
+  /** Returns whether the driver runs Ferry's own code as its commands. */
+  public boolean runsOnHost() {
     return runsOnHost;
   }
 
-  Transfers transfers() {
+  /** Returns the ways to copy and fill the device's blocks. */
+  public Transfers transfers() {
     return transfers;
   }
 
-  KernelCache kernels() {
+  /** Returns the compiled kernels. */
+  public KernelCache kernels() {
     return kernels;
   }
 
-  Resources resources() {
+  /** Returns the handles of native libraries. */
+  public Resources resources() {
     return resources;
   }
 
-  @Nullable Recorder recorder() {
+  /** Returns the open profile, if there is one. */
+  public @Nullable Recorder recorder() {
     return recorder.get();
   }
 
@@ -121,7 +128,8 @@ public final class DeviceState {
     checkAlive();
   }
 
-  void require(Capability capability) {
+  /** Throws unless the device has {@code capability}. */
+  public void require(Capability capability) {
     if (!info.supports(capability)) {
       throw new UnsupportedOperationException(
           "Device %s lacks %s: %s"
@@ -159,7 +167,7 @@ public final class DeviceState {
   }
 
   /** Gives commands to a queue that belongs to no stream, and waits for them. */
-  void runAside(Consumer<Commands> work) {
+  public void runAside(Consumer<Commands> work) {
     Timeline timeline = sideTimeline();
     timeline.takeTurn();
     try {

@@ -1,4 +1,4 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.copy;
 
 import dev.ferry.NdArray;
 import dev.ferry.Profile.Activity;

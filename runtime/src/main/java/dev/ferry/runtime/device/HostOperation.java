@@ -1,8 +1,9 @@
-package dev.ferry.runtime.ops;
+package dev.ferry.runtime.device;
 
 import dev.ferry.runtime.order.Claim;
 import dev.ferry.runtime.order.HostSequence;
 import dev.ferry.runtime.order.Use;
+import dev.ferry.runtime.transfer.Transfers;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,19 +11,20 @@ import java.util.List;
  * Work that a caller finishes on its own thread, outside any stream, on arrays of any devices. Its
  * ranges are ordered like a stream operation's, and keep their devices from freeing them.
  */
-final class HostOperation implements AutoCloseable {
+public final class HostOperation implements AutoCloseable {
   private final HostSequence sequence = new HostSequence();
   private final Claim claim = new Claim();
   private final List<ArrayStorage> storages = new ArrayList<>(2);
   private boolean complete;
 
-  void add(ArrayStorage storage, long from, long to, Use use) {
+  /** Adds a range to those that the operation touches. */
+  public void add(ArrayStorage storage, long from, long to, Use use) {
     storages.add(storage);
     claim.add(storage.allocation(), from, to, use);
   }
 
   /** Waits for the earlier work on the ranges. Unless it throws, {@link #close} must follow. */
-  void start() {
+  public void start() {
     sequence.register(claim);
     try {
       claim.dependencies().await();
@@ -35,7 +37,7 @@ final class HostOperation implements AutoCloseable {
   }
 
   /** Says that the operation wrote all that it promised to. */
-  void complete() {
+  public void complete() {
     complete = true;
   }
 
