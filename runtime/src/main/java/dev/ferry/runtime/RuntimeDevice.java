@@ -103,7 +103,7 @@ final class RuntimeDevice implements Device {
 
   private Allocation allocate(Space space, Shape shape) {
     state.checkUsable();
-    return state.memory().allocate(space, shape.byteSize());
+    return state.allocator().allocate(space, shape.byteSize());
   }
 
   private <T> DeviceView<T> allocateLike(View<T, ?, ?> model) {
@@ -192,7 +192,7 @@ final class RuntimeDevice implements Device {
   public void synchronize() {
     state.checkUsable();
     state.runWhileAlive(state.timelines()::synchronize);
-    state.memory().freeIdleUnlessPooling();
+    state.allocator().freeIdleUnlessPooling();
   }
 
   @Override
@@ -203,13 +203,13 @@ final class RuntimeDevice implements Device {
 
   @Override
   public MemoryStats memory() {
-    return state.whileOpen(state.memory()::stats);
+    return state.whileOpen(state.allocator()::stats);
   }
 
   @Override
   public void trim() {
     state.checkUsable();
-    state.runWhileAlive(state.memory()::trim);
+    state.runWhileAlive(state.allocator()::trim);
   }
 
   @Override

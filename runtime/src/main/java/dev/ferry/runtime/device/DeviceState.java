@@ -5,7 +5,7 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.Priority;
 import dev.ferry.Profile;
-import dev.ferry.runtime.memory.DeviceMemory;
+import dev.ferry.runtime.memory.Allocator;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Failure;
@@ -29,7 +29,7 @@ public final class DeviceState {
   private final boolean runsOnHost;
   private final Failure failure;
   private final Timelines timelines;
-  private final DeviceMemory memory;
+  private final Allocator allocator;
   private final Transfers transfers;
   private final KernelCache kernels;
   private final Resources resources = new Resources();
@@ -49,8 +49,8 @@ public final class DeviceState {
     runsOnHost = driver.runsOnHost();
     failure = new Failure(info.toString());
     timelines = new Timelines(driver, failure);
-    memory = new DeviceMemory(driver, info, options, failure);
-    transfers = new Transfers(memory, runsOnHost);
+    allocator = new Allocator(driver, info, options, failure);
+    transfers = new Transfers(allocator, runsOnHost);
     kernels = new KernelCache(driver, failure);
   }
 
@@ -69,9 +69,9 @@ public final class DeviceState {
     return timelines;
   }
 
-  /** Returns the device's memory. */
-  public DeviceMemory memory() {
-    return memory;
+  /** Returns the source of all its memory. */
+  public Allocator allocator() {
+    return allocator;
   }
 
   /** Returns the driver. */
@@ -206,7 +206,7 @@ public final class DeviceState {
       closed = true;
       boolean failedBefore = failure.hasHappened();
       lifetime.writeLock().lock();
-      memory.closeArrays();
+      allocator.closeArrays();
       timelines.endAll();
       if (!resources.isEmpty()) {
         failure.tolerate(() -> timelines.runNatively(resources::closeAll));
@@ -214,7 +214,7 @@ public final class DeviceState {
       }
       timelines.close();
       kernels.closeAll();
-      var _ = memory.freeAll().thenRun(() -> failure.release(driver));
+      var _ = allocator.freeAll().thenRun(() -> failure.release(driver));
       if (!failedBefore) {
         failure.first().ifPresent(this::logLateFailure);
       }

@@ -19,9 +19,7 @@ import org.jspecify.annotations.Nullable;
  * #end}. The stream's turn guards its fields, so an operation allocates nothing.
  */
 public final class Lane {
-  /**
-   * From this size on, a marker straight after an operation is cheap beside the overlap it buys.
-   */
+  /** From this size on, a fence straight after an operation is cheap beside the overlap it buys. */
   private static final long LARGE_BYTES = 1 << 20;
 
   private enum Stage {

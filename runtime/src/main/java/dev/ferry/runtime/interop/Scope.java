@@ -49,7 +49,7 @@ final class Scope implements NativeScope, AutoCloseable {
     ArrayStorage storage = (ArrayStorage) view.storage();
     // An empty view claims nothing, so nothing keeps its block from being freed.
     boolean empty = view.length() == 0;
-    Block block = empty ? device.memory().placeholder() : storage.block();
+    Block block = empty ? device.allocator().placeholder() : storage.block();
     List<Object> handles = new ArrayList<>(block.memory().nativeHandles());
     if (storage instanceof PinnedStorage || device.runsOnHost()) {
       handles.addFirst(

@@ -172,7 +172,7 @@ public final class Launches {
       if (!(values[i] instanceof View<?, ?, ?> view)) {
         arguments[i] = new KernelArgument.Scalar(bytesOf(parameters.get(i).type(), values[i]));
       } else if (view.length() == 0) {
-        arguments[i] = new KernelArgument.Array(device.memory().placeholder().memory(), 0);
+        arguments[i] = new KernelArgument.Array(device.allocator().placeholder().memory(), 0);
       } else {
         Block block = ((ArrayStorage) view.storage()).block();
         arguments[i] = new KernelArgument.Array(block.memory(), view.shape().byteOffset());

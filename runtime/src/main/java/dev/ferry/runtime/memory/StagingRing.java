@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A few equal buffers that a device's streams share, allocated as they are needed. Small uploads
- * fill one slot piece by piece, so they need no marker.
+ * fill one slot piece by piece, so they need no fence.
  *
  * <p>A caller who holds a slot may only try for another. Holders therefore wait for nothing but the
  * device, and waiting for a slot cannot deadlock.

@@ -27,7 +27,7 @@ public final class Dependencies {
     operations[size++] = operation;
   }
 
-  /** Returns whether all are known to have finished. It makes no marker, and does not wait. */
+  /** Returns whether all are known to have finished. It makes no fence, and does not wait. */
   public boolean areDone() {
     for (int i = 0; i < size; i++) {
       if (!sequences[i].isDone(operations[i])) {
@@ -37,7 +37,7 @@ public final class Dependencies {
     return true;
   }
 
-  /** Makes the markers that {@link #areDone} needs to see them finish. */
+  /** Makes the fences that {@link #areDone} needs to see them finish. */
   public void nudge() {
     for (int i = 0; i < size; i++) {
       sequences[i].nudge();

@@ -18,7 +18,7 @@ public abstract sealed class Sequence permits Timeline, HostSequence {
   /** Returns whether no operation will be added. */
   abstract boolean hasEnded();
 
-  /** Returns whether the operation has finished, by what can be learnt with no new marker. */
+  /** Returns whether the operation has finished, by what can be learnt with no new fence. */
   abstract boolean isDone(long operation);
 
   /** Arranges, without waiting, that {@link #isDone} will see the operations so far finish. */

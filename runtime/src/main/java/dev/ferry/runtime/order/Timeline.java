@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One stream's operations. Each takes the turn, registers its ranges, gives the queue any number of
- * commands, and is then submitted: from there on a marker can stand for it.
+ * commands, and is then submitted: from there on a fence can stand for it.
  */
 public final class Timeline extends Sequence {
   private static final int REMEMBERED_WAITS = 8;

@@ -29,7 +29,7 @@ final class ChromeTrace {
       Map<Long, Long> laneEnds = new HashMap<>();
       for (Span span : spans.stream().sorted(Comparator.comparingLong(Span::startNanos)).toList()) {
         Span.Subject subject = span.subject();
-        long thread = subject.lane() + 1;
+        long thread = subject.streamId() + 1;
         if (!laneEnds.containsKey(thread)) {
           label(json, "thread_name", thread, subject.stream());
         }

@@ -3,8 +3,8 @@ package dev.ferry.runtime.transfer;
 import dev.ferry.runtime.host.HostCopy;
 import dev.ferry.runtime.host.HostFill;
 import dev.ferry.runtime.memory.Allocation;
+import dev.ferry.runtime.memory.Allocator;
 import dev.ferry.runtime.memory.Block;
-import dev.ferry.runtime.memory.DeviceMemory;
 import dev.ferry.runtime.memory.Slot;
 import dev.ferry.runtime.memory.StagingRing;
 import dev.ferry.runtime.order.Commands;
@@ -23,17 +23,17 @@ public final class Transfers {
 
   private static final byte[] ZERO = new byte[1];
 
-  private final DeviceMemory memory;
+  private final Allocator allocator;
   private final boolean runsOnHost;
   private final QueuedCopies queued;
   private final Staged staged;
 
-  /** Takes its slots and temporary blocks from {@code memory}. */
-  public Transfers(DeviceMemory memory, boolean runsOnHost) {
-    this.memory = memory;
+  /** Takes its slots and temporary blocks from {@code allocator}. */
+  public Transfers(Allocator allocator, boolean runsOnHost) {
+    this.allocator = allocator;
     this.runsOnHost = runsOnHost;
-    queued = new QueuedCopies(memory.scratch());
-    staged = new Staged(memory.staging(), queued);
+    queued = new QueuedCopies(allocator.scratch());
+    staged = new Staged(allocator.staging(), queued);
   }
 
   /** Returns the ways through pinned slots. */
@@ -48,11 +48,11 @@ public final class Transfers {
 
   /** Returns device memory for an overlapping copy that must be set aside whole, if it has room. */
   public @Nullable Allocation asideFor(CopyPlan plan) {
-    return fitsPieceByPiece(plan) ? null : memory.tryTemporary(plan.byteSize());
+    return fitsPieceByPiece(plan) ? null : allocator.tryTemporary(plan.byteSize());
   }
 
   private boolean fitsPieceByPiece(CopyPlan plan) {
-    return plan.isShift() || plan.byteSize() <= memory.scratch().slotBytes();
+    return plan.isShift() || plan.byteSize() <= allocator.scratch().slotBytes();
   }
 
   /** Copies between any two blocks. If the sides overlap, {@code aside} may hold the whole copy. */
@@ -79,7 +79,7 @@ public final class Transfers {
           source,
           target,
           plan,
-          plan.isShift() ? memory.staging().slotBytes() : plan.byteSize());
+          plan.isShift() ? allocator.staging().slotBytes() : plan.byteSize());
     }
   }
 
@@ -92,7 +92,7 @@ public final class Transfers {
   }
 
   private boolean tryThroughScratch(Commands queue, Block source, Block target, CopyPlan plan) {
-    try (Slot slot = memory.scratch().tryLendToQueue(queue)) {
+    try (Slot slot = allocator.scratch().tryLendToQueue(queue)) {
       if (slot != null) {
         copyThrough(queue, source, slot.block(), target, plan);
       }
@@ -125,7 +125,7 @@ public final class Transfers {
     } else if (target.isAddressable()) {
       staged.download(queue, source, target.segment(), plan);
     } else {
-      copyThroughHost(queue, source, target, plan, memory.staging().slotBytes());
+      copyThroughHost(queue, source, target, plan, allocator.staging().slotBytes());
     }
   }
 
@@ -145,12 +145,12 @@ public final class Transfers {
 
   /** Returns whether {@link #defer} suits a copy of plain memory into an addressable block. */
   public boolean canDefer(Block target, CopyPlan plan) {
-    return plan.byteSize() <= memory.staging().slotBytes() && (runsOnHost || !target.isPinned());
+    return plan.byteSize() <= allocator.staging().slotBytes() && (runsOnHost || !target.isPinned());
   }
 
   /** Takes plain bytes now, and has the queue put them in place. */
   public void defer(Commands queue, MemorySegment source, Block target, CopyPlan plan) {
-    try (Slot slot = memory.staging().tryLendToHost(queue, plan.byteSize())) {
+    try (Slot slot = allocator.staging().tryLendToHost(queue, plan.byteSize())) {
       if (slot == null) {
         queue.drain();
         HostCopy.copy(source, target.segment(), plan);
@@ -178,7 +178,7 @@ public final class Transfers {
   }
 
   private boolean tryFillPinned(Commands queue, Block target, CopyPlan plan, byte[] pattern) {
-    StagingRing scratch = memory.scratch();
+    StagingRing scratch = allocator.scratch();
     try (Slot slot = plan.rank() == 0 ? scratch.tryLendToQueue(queue) : null) {
       CopyPlan sample = CopyPlan.contiguous(0, 0, Math.min(plan.byteSize(), scratch.slotBytes()));
       if (slot == null || !queue.tryFill(sample.targetRegion(slot.block().memory()), pattern)) {

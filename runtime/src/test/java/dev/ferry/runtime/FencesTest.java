@@ -12,8 +12,8 @@ import dev.ferry.runtime.LateBackend.Talent;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** When the runtime makes markers, seen on a driver that runs nothing until one is awaited. */
-class MarkersTest {
+/** When the runtime makes fences, seen on a driver that runs nothing until one is awaited. */
+class FencesTest {
   private final LateBackend backend = new LateBackend(Talent.HOST, 1 << 30);
   @AutoClose private final Device device = backend.open();
 

@@ -17,7 +17,7 @@ import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /** All the memory of one device: two pools for arrays, and two rings for staging. */
-public final class DeviceMemory {
+public final class Allocator {
   // Sixteen slots of 4 MiB keep staging within 64 MiB a device.
   private static final long SLOT_BYTES = 4 << 20;
   private static final int PINNED_SLOTS = 12;
@@ -33,7 +33,7 @@ public final class DeviceMemory {
   private @Nullable Block placeholder;
 
   /** Starts with nothing allocated. */
-  public DeviceMemory(Driver driver, DeviceInfo device, DeviceOptions options, Failure failure) {
+  public Allocator(Driver driver, DeviceInfo device, DeviceOptions options, Failure failure) {
     this.device = device;
     blocks = new Blocks(driver, failure);
     arrays = new Pool(Space.DEVICE, device, options, blocks, growth, this::trim);
