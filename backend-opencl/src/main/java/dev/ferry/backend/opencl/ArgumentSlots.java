@@ -1,6 +1,6 @@
 package dev.ferry.backend.opencl;
 
-import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -21,32 +21,32 @@ final class ArgumentSlots {
     numbers = new long[count];
   }
 
-  void setNumber(Commands commands, int index, long value) {
+  void setNumber(QueueCalls calls, int index, long value) {
     if (contents[index] != NUMBER || numbers[index] != value) {
-      commands.setArgument(kernel, index, value);
+      calls.setArgument(kernel, index, value);
       contents[index] = NUMBER;
       numbers[index] = value;
     }
   }
 
   /** {@code value} is kept, so it must never change. */
-  void setBytes(Commands commands, int index, MemorySegment value) {
+  void setBytes(QueueCalls calls, int index, MemorySegment value) {
     if (!(contents[index] instanceof MemorySegment last && last.mismatch(value) < 0)) {
-      commands.setArgument(kernel, index, value);
+      calls.setArgument(kernel, index, value);
       contents[index] = value;
     }
   }
 
   /** Memory is known by its identity, as a new buffer may get the handle of a released one. */
-  void setBuffer(Commands commands, int index, OpenClMemory memory) {
+  void setBuffer(QueueCalls calls, int index, OpenClMemory memory) {
     if (contents[index] != memory) {
-      commands.setArgument(kernel, index, memory.buffer());
+      calls.setArgument(kernel, index, memory.buffer());
       contents[index] = memory;
     }
   }
 
   /** Gives each work-group memory of its own. */
-  void setLocal(Commands commands, int index, long byteSize) {
-    commands.setLocalArgument(kernel, index, byteSize);
+  void setLocal(QueueCalls calls, int index, long byteSize) {
+    calls.setLocalArgument(kernel, index, byteSize);
   }
 }

@@ -44,14 +44,14 @@ final class DeviceClock implements AutoCloseable {
     return runs;
   }
 
-  /** Returns a marker behind the commands of {@code lane}, whose queue has profiling on. */
-  TimedMarker record(Lane lane) {
+  /** Returns a marker behind the commands of {@code queue}, whose queue has profiling on. */
+  TimedMarker record(InOrderQueue queue) {
     if (scratch == null) {
-      lane.commands().marker();
+      queue.calls().marker();
     } else {
-      lane.commands().fill(scratch.getNativePointer(), 0, WORD.length, WORD);
+      queue.calls().fill(scratch.getNativePointer(), 0, WORD.length, WORD);
     }
-    return lane.timeLastCommand();
+    return queue.timeLastCommand();
   }
 
   @Override
@@ -62,13 +62,14 @@ final class DeviceClock implements AutoCloseable {
   }
 
   private boolean probe() {
-    try (Lane lane = new Lane(context, context.createQueue(CL.CL_QUEUE_PROFILING_ENABLE));
-        TimedMarker first = record(lane)) {
+    try (InOrderQueue queue =
+            new InOrderQueue(context, context.createQueue(CL.CL_QUEUE_PROFILING_ENABLE));
+        TimedMarker first = record(queue)) {
       first.await();
       for (long start = System.nanoTime(); System.nanoTime() - start < PAUSE_NANOS; ) {
         LockSupport.parkNanos(PAUSE_NANOS);
       }
-      try (TimedMarker second = record(lane)) {
+      try (TimedMarker second = record(queue)) {
         second.await();
         return second.nanosSince(first) > 0;
       }

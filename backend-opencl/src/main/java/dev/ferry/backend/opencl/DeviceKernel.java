@@ -1,7 +1,7 @@
 package dev.ferry.backend.opencl;
 
-import dev.ferry.backend.opencl.checked.Commands;
 import dev.ferry.backend.opencl.checked.Context;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import org.jocl.cl_kernel;
 
 /**
@@ -34,12 +34,12 @@ final class DeviceKernel implements AutoCloseable {
   }
 
   /** Arguments are the state of the one {@code cl_kernel} until it is queued, hence the lock. */
-  synchronized void launch(Commands commands, long items, Arguments arguments) {
+  synchronized void launch(QueueCalls calls, long items, Arguments arguments) {
     long handle = kernel.getNativePointer();
 
     for (long left = items; left > 0; left -= itemsPerLaunch) {
       arguments.set(slots, items - left);
-      commands.launch(handle, Math.ceilDiv(Math.min(left, itemsPerLaunch), groupSize), groupSize);
+      calls.launch(handle, Math.ceilDiv(Math.min(left, itemsPerLaunch), groupSize), groupSize);
     }
   }
 

@@ -60,13 +60,13 @@ final class OpenClDriver implements Driver {
   @Override
   public CommandQueue newQueue(String name, Priority priority) {
     long flags = clock.runs() ? CL.CL_QUEUE_PROFILING_ENABLE : 0;
-    cl_command_queue queue =
+    cl_command_queue handle =
         priority == Priority.NORMAL || !hardware.hasPriorities()
             ? context.createQueue(flags)
             : context.createQueue(
                 flags,
                 priority == Priority.HIGH ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR);
-    return new OpenClQueue(hardware, new Lane(context, queue), strided, clock);
+    return new OpenClQueue(hardware, new InOrderQueue(context, handle), strided, clock);
   }
 
   @Override

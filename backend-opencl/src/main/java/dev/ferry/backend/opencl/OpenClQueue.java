@@ -1,6 +1,6 @@
 package dev.ferry.backend.opencl;
 
-import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.KernelArgument;
@@ -23,18 +23,18 @@ final class OpenClQueue implements CommandQueue {
   /** What a work item is taken to move, in deciding when to flush. */
   private static final int BYTES_PER_ITEM = 16;
 
-  private final Lane lane;
-  private final Commands commands;
+  private final InOrderQueue queue;
+  private final QueueCalls calls;
   private final StridedKernels strided;
   private final DeviceClock clock;
   private final boolean driverFills;
 
-  OpenClQueue(Hardware hardware, Lane lane, StridedKernels strided, DeviceClock clock) {
-    this.lane = lane;
+  OpenClQueue(Hardware hardware, InOrderQueue queue, StridedKernels strided, DeviceClock clock) {
+    this.queue = queue;
     this.strided = strided;
     this.clock = clock;
     driverFills = !hardware.has(Quirk.UNSOUND_FILLS);
-    commands = lane.commands();
+    calls = queue.calls();
   }
 
   @Override
@@ -48,18 +48,18 @@ final class OpenClQueue implements CommandQueue {
 
   private void copyWhole(
       OpenClMemory from, long sourceOffset, OpenClMemory to, long targetOffset, long byteSize) {
-    if (byteSize <= DIRECT_COPY_BYTES && from.isShared() && to.isShared() && lane.isIdle()) {
+    if (byteSize <= DIRECT_COPY_BYTES && from.isShared() && to.isShared() && queue.isIdle()) {
       MemorySegment.copy(from.host(), sourceOffset, to.host(), targetOffset, byteSize);
       return;
     }
     if (from.isPinned()) {
-      commands.write(from.host().address() + sourceOffset, to.buffer(), targetOffset, byteSize);
+      calls.write(from.host().address() + sourceOffset, to.buffer(), targetOffset, byteSize);
     } else if (to.isPinned()) {
-      commands.read(from.buffer(), sourceOffset, to.host().address() + targetOffset, byteSize);
+      calls.read(from.buffer(), sourceOffset, to.host().address() + targetOffset, byteSize);
     } else {
-      commands.copy(from.buffer(), sourceOffset, to.buffer(), targetOffset, byteSize);
+      calls.copy(from.buffer(), sourceOffset, to.buffer(), targetOffset, byteSize);
     }
-    lane.queued(byteSize);
+    queue.queued(byteSize);
   }
 
   @Override
@@ -68,16 +68,16 @@ final class OpenClQueue implements CommandQueue {
     Region target = OpenClMemory.inWhole(to);
     Optional<RectCopy> rect = RectCopy.of(source, target);
     if (rect.isPresent() && rect.get().isEfficient()) {
-      rect.get().queue(commands);
+      rect.get().queue(calls);
     } else if (isMapped(source) || isMapped(target)) {
       return false;
-    } else if (!strided.tryCopy(commands, source, target)) {
+    } else if (!strided.tryCopy(calls, source, target)) {
       if (rect.isEmpty()) {
         return false;
       }
-      rect.get().queue(commands);
+      rect.get().queue(calls);
     }
-    lane.queued(target.byteSize());
+    queue.queued(target.byteSize());
     return true;
   }
 
@@ -92,49 +92,49 @@ final class OpenClQueue implements CommandQueue {
       long buffer = ((OpenClMemory) target.memory()).buffer();
       for (long done = 0; done < target.runBytes(); done += MAX_FILL_BYTES) {
         long byteSize = Math.min(MAX_FILL_BYTES, target.runBytes() - done);
-        commands.fill(buffer, target.byteOffset() + done, byteSize, word);
+        calls.fill(buffer, target.byteOffset() + done, byteSize, word);
       }
-    } else if (!strided.tryFill(commands, target, word)) {
+    } else if (!strided.tryFill(calls, target, word)) {
       return false;
     }
-    lane.queued(target.byteSize());
+    queue.queued(target.byteSize());
     return true;
   }
 
   @Override
   public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
-    ((UserKernel) kernel).launch(commands, workItems, arguments);
-    lane.queued(Math.min(workItems, Integer.MAX_VALUE) * BYTES_PER_ITEM);
+    ((UserKernel) kernel).launch(calls, workItems, arguments);
+    queue.queued(Math.min(workItems, Integer.MAX_VALUE) * BYTES_PER_ITEM);
   }
 
   @Override
   public Marker record() {
-    return lane.record();
+    return queue.record();
   }
 
   @Override
   public Optional<TimedMarker> tryRecordTimed() {
-    return clock.runs() ? Optional.of(clock.record(lane)) : Optional.empty();
+    return clock.runs() ? Optional.of(clock.record(queue)) : Optional.empty();
   }
 
   @Override
   public void waitFor(Marker marker) {
-    lane.waitFor((OpenClMarker) marker);
+    queue.waitFor((OpenClMarker) marker);
   }
 
   @Override
   public void interop(Runnable action) {
-    lane.lend(action);
+    queue.lend(action);
   }
 
   @Override
   public List<Object> nativeHandles() {
-    return List.of(lane.handle().getNativePointer(), lane.handle());
+    return List.of(queue.handle().getNativePointer(), queue.handle());
   }
 
   @Override
   public void close() {
-    lane.close();
+    queue.close();
   }
 
   private static boolean isMapped(Region region) {

@@ -1,6 +1,6 @@
 package dev.ferry.backend.opencl;
 
-import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import dev.ferry.backend.opencl.checked.Rect;
 import dev.ferry.spi.Region;
 import java.util.Optional;
@@ -51,13 +51,13 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
     return size.rowBytes() >= LONG_ROW_BYTES || size.rows() * size.slices() <= FEW_ROWS;
   }
 
-  void queue(Commands commands) {
+  void queue(QueueCalls calls) {
     if (source.isPinned()) {
-      commands.writeRect(source.host().address(), from, target.buffer(), to, size);
+      calls.writeRect(source.host().address(), from, target.buffer(), to, size);
     } else if (target.isPinned()) {
-      commands.readRect(source.buffer(), from, target.host().address(), to, size);
+      calls.readRect(source.buffer(), from, target.host().address(), to, size);
     } else {
-      commands.copyRect(source.buffer(), from, target.buffer(), to, size);
+      calls.copyRect(source.buffer(), from, target.buffer(), to, size);
     }
   }
 }

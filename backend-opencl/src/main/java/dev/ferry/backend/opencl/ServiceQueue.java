@@ -1,9 +1,9 @@
 package dev.ferry.backend.opencl;
 
 import dev.ferry.DeviceOutOfMemoryException;
-import dev.ferry.backend.opencl.checked.Commands;
 import dev.ferry.backend.opencl.checked.Context;
 import dev.ferry.backend.opencl.checked.Events;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
@@ -19,14 +19,14 @@ final class ServiceQueue implements AutoCloseable {
   private final cl_command_queue queue;
   private final Lock lock;
   private final Events events;
-  private final Commands commands;
+  private final QueueCalls calls;
 
   ServiceQueue(Context context) {
     this.context = context;
     queue = context.createQueue(0);
     lock = context.turns().newLock();
     events = new Events(context.turns());
-    commands = new Commands(queue, context.turns(), this::finish);
+    calls = new QueueCalls(queue, context.turns(), this::finish);
   }
 
   /**
@@ -35,7 +35,7 @@ final class ServiceQueue implements AutoCloseable {
    * @throws DeviceOutOfMemoryException if there is none
    */
   void commit(cl_mem buffer, long byteSize) {
-    run(() -> commands.touch(buffer.getNativePointer(), byteSize - 1));
+    run(() -> calls.touch(buffer.getNativePointer(), byteSize - 1));
   }
 
   /**
@@ -44,13 +44,13 @@ final class ServiceQueue implements AutoCloseable {
    * @throws DeviceOutOfMemoryException if there is no room
    */
   MemorySegment map(cl_mem buffer, long byteSize) {
-    return call(() -> commands.map(buffer.getNativePointer(), byteSize));
+    return call(() -> calls.map(buffer.getNativePointer(), byteSize));
   }
 
   /** Unmaps a buffer whose contents are no longer wanted. */
   void unmap(cl_mem buffer, MemorySegment host) {
     try {
-      run(() -> commands.unmap(buffer.getNativePointer(), host.address()));
+      run(() -> calls.unmap(buffer.getNativePointer(), host.address()));
     } catch (DeviceOutOfMemoryException _) {
       // A driver may write the bytes back to a device that is full, which is when pools are
       // trimmed. Releasing the buffer ends its mapping too.
@@ -65,7 +65,7 @@ final class ServiceQueue implements AutoCloseable {
   private void finish(long event) {
     try {
       try {
-        commands.flush();
+        calls.flush();
       } finally {
         events.awaitRoom(event);
       }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.DeviceOutOfMemoryException;
-import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import dev.ferry.spi.Region;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,7 +45,7 @@ final class StridedKernels implements AutoCloseable {
   }
 
   /** Queues a copy, or returns false if its kernel is not to be had. */
-  boolean tryCopy(Commands commands, Region source, Region target) {
+  boolean tryCopy(QueueCalls calls, Region source, Region target) {
     Walk walk = new Walk(source, target);
     boolean tiled = tuning.wordsPerItem() == 1 && walk.transposes();
     DeviceKernel kernel = kernel(tiled ? Name.TRANSPOSE : Name.COPY);
@@ -55,21 +55,21 @@ final class StridedKernels implements AutoCloseable {
     Walk.Grid grid = tiled ? walk.tiles() : walk.strips(tuning.wordsPerItem());
     long items = grid.cells() * (tiled ? kernel.groupSize() : 1);
     kernel.launch(
-        commands,
+        calls,
         items,
         (slots, first) -> {
-          setWalk(commands, slots, first, items, grid);
-          slots.setBuffer(commands, TARGET, memory(target));
-          slots.setBuffer(commands, SOURCE, memory(source));
+          setWalk(calls, slots, first, items, grid);
+          slots.setBuffer(calls, TARGET, memory(target));
+          slots.setBuffer(calls, SOURCE, memory(source));
           if (tiled) {
-            slots.setLocal(commands, TILE, (Walk.TILE + 1L) * Walk.TILE * walk.wordBytes());
+            slots.setLocal(calls, TILE, (Walk.TILE + 1L) * Walk.TILE * walk.wordBytes());
           }
         });
     return true;
   }
 
   /** Does the same for a fill. {@code word} is as long as the region's alignment. */
-  boolean tryFill(Commands commands, Region target, byte[] word) {
+  boolean tryFill(QueueCalls calls, Region target, byte[] word) {
     DeviceKernel kernel = kernel(Name.FILL);
     if (kernel == null) {
       return false;
@@ -80,21 +80,21 @@ final class StridedKernels implements AutoCloseable {
       System.arraycopy(word, 0, pattern, at, word.length);
     }
     kernel.launch(
-        commands,
+        calls,
         grid.cells(),
         (slots, first) -> {
-          setWalk(commands, slots, first, grid.cells(), grid);
-          slots.setBuffer(commands, TARGET, memory(target));
-          slots.setBytes(commands, SOURCE, MemorySegment.ofArray(pattern));
+          setWalk(calls, slots, first, grid.cells(), grid);
+          slots.setBuffer(calls, TARGET, memory(target));
+          slots.setBytes(calls, SOURCE, MemorySegment.ofArray(pattern));
         });
     return true;
   }
 
   private static void setWalk(
-      Commands commands, ArgumentSlots slots, long first, long end, Walk.Grid grid) {
-    slots.setNumber(commands, FIRST, first);
-    slots.setNumber(commands, END, end);
-    slots.setBytes(commands, WALK, grid.argument());
+      QueueCalls calls, ArgumentSlots slots, long first, long end, Walk.Grid grid) {
+    slots.setNumber(calls, FIRST, first);
+    slots.setNumber(calls, END, end);
+    slots.setBytes(calls, WALK, grid.argument());
   }
 
   @Override

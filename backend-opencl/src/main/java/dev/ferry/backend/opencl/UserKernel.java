@@ -1,7 +1,7 @@
 package dev.ferry.backend.opencl;
 
 import dev.ferry.Kernel;
-import dev.ferry.backend.opencl.checked.Commands;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.KernelArgument;
 import java.lang.foreign.MemorySegment;
@@ -26,19 +26,19 @@ final class UserKernel implements CompiledKernel {
     }
   }
 
-  void launch(Commands commands, long workItems, List<KernelArgument> arguments) {
+  void launch(QueueCalls calls, long workItems, List<KernelArgument> arguments) {
     compiled.launch(
-        commands,
+        calls,
         workItems,
         (slots, first) -> {
           MemorySegment words = MemorySegment.ofArray(packing.pack(first, workItems, arguments));
           int index = 0;
           for (long at = 0; at < words.byteSize(); at += Packing.VECTOR_BYTES) {
-            slots.setBytes(commands, index++, words.asSlice(at, Packing.VECTOR_BYTES));
+            slots.setBytes(calls, index++, words.asSlice(at, Packing.VECTOR_BYTES));
           }
           for (KernelArgument argument : arguments) {
             if (argument instanceof KernelArgument.Array array) {
-              slots.setBuffer(commands, index++, ((OpenClMemory) array.memory()).whole());
+              slots.setBuffer(calls, index++, ((OpenClMemory) array.memory()).whole());
             }
           }
         });

@@ -111,12 +111,12 @@ class QueueTest {
         Installed.driverName().startsWith("Intel"), "Intel runs a command whose wait failed");
     Context context = Installed.hardware().newContext();
     cl_mem buffer = context.createBuffer(CL.CL_MEM_READ_WRITE, 8);
-    try (Lane first = new Lane(context, context.createQueue(0));
-        Lane second = new Lane(context, context.createQueue(0))) {
+    try (InOrderQueue first = new InOrderQueue(context, context.createQueue(0));
+        InOrderQueue second = new InOrderQueue(context, context.createQueue(0))) {
       cl_event gate = CL.clCreateUserEvent(context.handle(), null);
       CL.clRetainEvent(gate);
-      first.commands().after(gate.getNativePointer());
-      first.commands().fill(buffer.getNativePointer(), 0, 8, new byte[1]);
+      first.calls().after(gate.getNativePointer());
+      first.calls().fill(buffer.getNativePointer(), 0, 8, new byte[1]);
       OpenClMarker failed = first.record();
       second.waitFor(failed);
       OpenClMarker dependent = second.record();
@@ -126,7 +126,7 @@ class QueueTest {
       assertTrue(message.startsWith("A queued CL_COMMAND_FILL_BUFFER failed with "), message);
       assertThrows(DeviceException.class, failed::isDone);
       assertThrows(DeviceException.class, dependent::await);
-      first.commands().marker();
+      first.calls().marker();
       assertThrows(DeviceException.class, first.record()::await);
     } finally {
       context.release(buffer);

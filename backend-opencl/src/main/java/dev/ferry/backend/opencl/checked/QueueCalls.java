@@ -13,7 +13,7 @@ import org.jocl.CL;
 import org.jocl.cl_command_queue;
 
 /** The calls on one queue, for one thread at a time. They make no garbage, and do not wait. */
-public final class Commands {
+public final class QueueCalls {
   private static final int MAX_WAITS = 8;
   private static final int NO_WAIT = 0;
 
@@ -33,7 +33,7 @@ public final class Commands {
   private int waitCount;
 
   /** {@code issued} is given each command's event, which it must release. */
-  public Commands(cl_command_queue queue, Turns turns, LongConsumer issued) {
+  public QueueCalls(cl_command_queue queue, Turns turns, LongConsumer issued) {
     this.queue = queue.getNativePointer();
     this.turns = turns;
     this.issued = issued;

@@ -1,11 +1,11 @@
 package dev.ferry.backend.opencl;
 
-import dev.ferry.backend.opencl.checked.Commands;
 import dev.ferry.backend.opencl.checked.Context;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import org.jocl.cl_command_queue;
 
 /** Owns a native queue, and sees to its order: markers, waits and flushes. One caller at a time. */
-final class Lane implements AutoCloseable {
+final class InOrderQueue implements AutoCloseable {
   /** Drivers may sit on commands until a flush, which is too dear to follow each small one. */
   private static final long FLUSH_BYTES = 256 << 10;
 
@@ -14,25 +14,25 @@ final class Lane implements AutoCloseable {
   private final Context context;
   private final cl_command_queue queue;
   private final CommandLog log;
-  private final Commands commands;
+  private final QueueCalls calls;
   private long unflushedBytes;
 
   /** The position that the log must reach for a command to have taken every wait. */
   private long waitsEnd;
 
-  Lane(Context context, cl_command_queue queue) {
+  InOrderQueue(Context context, cl_command_queue queue) {
     this.context = context;
     this.queue = queue;
     log = new CommandLog(context.turns());
-    commands = new Commands(queue, context.turns(), this::issued);
+    calls = new QueueCalls(queue, context.turns(), this::issued);
   }
 
   cl_command_queue handle() {
     return queue;
   }
 
-  Commands commands() {
-    return commands;
+  QueueCalls calls() {
+    return calls;
   }
 
   /** Notes the size of the work just queued, and starts it if it is worth starting. */
@@ -68,7 +68,7 @@ final class Lane implements AutoCloseable {
       waitsEnd = log.end() + 1;
       long event = marker.retainEvent();
       if (event != 0) {
-        commands.after(event);
+        calls.after(event);
       }
     }
   }
@@ -79,7 +79,7 @@ final class Lane implements AutoCloseable {
     try (var _ = context.turns().take()) {
       action.run();
     }
-    commands.marker();
+    calls.marker();
     flush();
   }
 
@@ -93,7 +93,7 @@ final class Lane implements AutoCloseable {
         log.close();
       } finally {
         try {
-          commands.dropWaits();
+          calls.dropWaits();
         } finally {
           context.release(queue);
         }
@@ -108,14 +108,14 @@ final class Lane implements AutoCloseable {
 
   private void issueWaits() {
     if (log.end() < waitsEnd) {
-      commands.marker();
+      calls.marker();
     }
   }
 
   private void flush() {
     if (unflushedBytes > 0) {
       unflushedBytes = 0;
-      commands.flush();
+      calls.flush();
     }
   }
 }
