@@ -6,6 +6,7 @@
 // to give the platform. It selects what has been reported of that vendor's driver:
 //   Intel...  markers bear the time at which they were queued
 //   Apple     clEnqueueFillBuffer writes the wrong bytes
+//   AMD...    floats have no denormals, and no exact division
 //   CPU       the device keeps its type, and offers shared memory that this library cannot reach
 
 #define _GNU_SOURCE
@@ -240,6 +241,10 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info name, INFO) {
   if (name == CL_DEVICE_NAME) return ANSWER_TEXT("stand-in, not a real GPU");
   if (name == CL_DEVICE_EXTENSIONS) return ANSWER_TEXT("cl_khr_fp64 cl_khr_priority_hints");
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY) return ANSWER(cl_bool, CL_FALSE);
+  if (name == CL_DEVICE_SINGLE_FP_CONFIG) {
+    cl_device_fp_config exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    return ANSWER(cl_device_fp_config, CL_FP_ROUND_TO_NEAREST | (acts_as("AMD") ? 0 : exact));
+  }
   if (name == CL_DEVICE_TYPE && !acts_as("CPU")) return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
   return REAL(clGetDeviceInfo)(id, name, size, value, size_out);
 }
@@ -275,6 +280,9 @@ RELEASE(clReleaseEvent, cl_event)
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                       const char *options, void (*notify)(cl_program, void *), void *data) {
   REFUSE_IF_PLANNED;
+  bool exact = strstr(options, "-cl-fp32-correctly-rounded-divide-sqrt");
+  if (exact && acts_as("AMD")) return CL_INVALID_BUILD_OPTIONS;
+  if (!exact && !acts_as("AMD")) stop("a program was built with inexact division");
   cl_int status = REAL(clBuildProgram)(program, count, devices, options, notify, data);
   return status == CL_BUILD_PROGRAM_FAILURE ? CL_INVALID_BINARY : status;
 }

@@ -5,7 +5,7 @@ import org.jocl.cl_kernel;
 import org.jocl.cl_program;
 
 /** Turns source into kernels that keep within one device's limits. */
-record Compiler(Context context, long maxGroupSize, long itemsPerLaunch) {
+record Compiler(Context context, Hardware hardware, long itemsPerLaunch) {
   /** The name of the one kernel in each source. */
   static final String ENTRY = "ferry_entry";
 
@@ -16,7 +16,7 @@ record Compiler(Context context, long maxGroupSize, long itemsPerLaunch) {
    * @throws IllegalArgumentException with the compiler's log, if the source is at fault
    */
   DeviceKernel compile(String source, int argumentCount, int groupSize) {
-    cl_program program = context.build(source);
+    cl_program program = context.build(source, hardware.buildOptions());
     cl_kernel kernel;
     try {
       kernel = context.createKernel(program, ENTRY);
@@ -27,7 +27,7 @@ record Compiler(Context context, long maxGroupSize, long itemsPerLaunch) {
     try {
       // The kernel holds a reference of its own.
       context.release(program);
-      long limit = Math.min(maxGroupSize, context.maxGroupSize(kernel));
+      long limit = Math.min(hardware.maxGroupSize(), context.maxGroupSize(kernel));
       return new DeviceKernel(
           context,
           kernel,

@@ -45,6 +45,7 @@ final class Hardware {
   private final long totalBytes;
   private final long maxAllocationBytes;
   private final long maxGroupSize;
+  private final long floatConfig;
 
   @SuppressWarnings("deprecation") // Nothing has replaced CL_DEVICE_HOST_UNIFIED_MEMORY.
   Hardware(cl_platform_id platform, cl_device_id device) {
@@ -81,6 +82,7 @@ final class Hardware {
             platformName.equals("rusticl") ? RUSTICL_MAX_BYTES : Long.MAX_VALUE);
     int dimensions = int32(device, CL.CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
     maxGroupSize = int64s(device, CL.CL_DEVICE_MAX_WORK_ITEM_SIZES, dimensions)[0];
+    floatConfig = int64(device, CL.CL_DEVICE_SINGLE_FP_CONFIG);
   }
 
   /**
@@ -162,6 +164,18 @@ final class Hardware {
 
   boolean compiles() {
     return compiles;
+  }
+
+  /**
+   * Returns the compiler's options. Warnings are off because some drivers print them, and two
+   * macros tell a source how exact {@code float} is.
+   */
+  String buildOptions() {
+    String options = "-w";
+    if ((floatConfig & CL.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+      options += " -cl-fp32-correctly-rounded-divide-sqrt -D FERRY_EXACT_FP32_DIVIDE_SQRT=1";
+    }
+    return (floatConfig & CL.CL_FP_DENORM) != 0 ? options + " -D FERRY_FP32_DENORMALS=1" : options;
   }
 
   /** Returns whether its arrays can live in memory that the host may touch at any time. */

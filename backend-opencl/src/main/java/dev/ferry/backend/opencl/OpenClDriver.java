@@ -26,7 +26,7 @@ final class OpenClDriver implements Driver {
   private OpenClDriver(Hardware hardware, Tuning tuning, Context context) {
     this.hardware = hardware;
     this.context = context;
-    compiler = new Compiler(context, hardware.maxGroupSize(), tuning.itemsPerLaunch());
+    compiler = new Compiler(context, hardware, tuning.itemsPerLaunch());
     strided = new StridedKernels(hardware, compiler, tuning);
     clock = new DeviceClock(hardware, context);
     try {

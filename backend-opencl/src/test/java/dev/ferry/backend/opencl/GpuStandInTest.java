@@ -17,7 +17,8 @@ class GpuStandInTest {
   @ParameterizedTest
   @CsvSource({
     "Intel, polling shortages compilers lostContext markerTimes version12Library",
-    "Apple, fills",
+    "AMD Accelerated Parallel Processing, inexactFloats",
+    "Apple, fills exactFloats",
     "CPU, brokenDevice version12Library"
   })
   void copesWith(String platform, String habits) throws Exception {

@@ -117,11 +117,11 @@ public final class Context {
   }
 
   /**
-   * Compiles a program, with warnings off because some drivers print them.
+   * Compiles a program.
    *
    * @throws IllegalArgumentException with the compiler's log, if the source is at fault
    */
-  public cl_program build(String source) {
+  public cl_program build(String source, String options) {
     String[] sources = {source};
     cl_program program =
         create(
@@ -129,7 +129,7 @@ public final class Context {
             status -> CL.clCreateProgramWithSource(context, 1, sources, null, status));
     try (var _ = turns.take();
         var _ = SignalHandlers.keep()) {
-      int status = Status.of(() -> CL.clBuildProgram(program, 0, null, "-w", null, null));
+      int status = Status.of(() -> CL.clBuildProgram(program, 0, null, options, null, null));
       if (status != CL.CL_SUCCESS && !Status.isShortage(status)) {
         // What only NVIDIA's assembler finds wrong comes with other codes than the usual one.
         String log = log(program);

@@ -32,13 +32,24 @@ import org.jocl.CL;
 public final class GpuHabits {
   private static final Map<String, Consumer<Device>> HABITS =
       Map.of(
-          "polling", GpuHabits::polling,
-          "shortages", GpuHabits::shortages,
-          "compilers", GpuHabits::compilers,
-          "lostContext", GpuHabits::lostContext,
-          "markerTimes", GpuHabits::markerTimes,
-          "version12Library", GpuHabits::version12Library,
-          "fills", GpuHabits::fills);
+          "polling",
+          GpuHabits::polling,
+          "shortages",
+          GpuHabits::shortages,
+          "compilers",
+          GpuHabits::compilers,
+          "lostContext",
+          GpuHabits::lostContext,
+          "markerTimes",
+          GpuHabits::markerTimes,
+          "version12Library",
+          GpuHabits::version12Library,
+          "exactFloats",
+          device -> floatMacros(device, 1),
+          "inexactFloats",
+          device -> floatMacros(device, 0),
+          "fills",
+          GpuHabits::fills);
 
   private GpuHabits() {}
 
@@ -172,6 +183,24 @@ public final class GpuHabits {
       device.defaultStream().fill(array.subBuffer(1, 1), 8);
       device.defaultStream().fill(array.subBuffer(3, 3), 9);
       assertArrayEquals(new int[] {0, 8, 0, 9, 9, 9, 0}, read(array));
+    }
+  }
+
+  private static void floatMacros(Device device, int defined) {
+    String body =
+        """
+        #ifdef FERRY_EXACT_FP32_DIVIDE_SQRT
+        y[0] = 1;
+        #endif
+        #ifdef FERRY_FP32_DENORMALS
+        y[1] = 1;
+        #endif
+        """;
+    try (DeviceArray<Integer> y = device.allocate(INT32, 2)) {
+      device
+          .defaultStream()
+          .launch(Kernel.builder("macros").inOut("y", INT32).c(body).build(), 1, y);
+      assertArrayEquals(new int[] {defined, defined}, read(y));
     }
   }
 
