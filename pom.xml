@@ -198,6 +198,11 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>--enable-native-access=ALL-UNNAMED ${test.jvm.options}</argLine>
+            <environmentVariables>
+              <!-- Where the CUDA backend's build leaves its stand-in driver, unless there is a GPU. -->
+              <LD_LIBRARY_PATH>${maven.multiModuleProjectDirectory}/backend-cuda/target/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
+              <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -124,15 +124,6 @@
               </execution>
             </executions>
           </plugin>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <environmentVariables>
-                <LD_LIBRARY_PATH>${project.build.directory}/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
-                <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
-              </environmentVariables>
-            </configuration>
-          </plugin>
         </plugins>
       </build>
     </profile>

@@ -79,6 +79,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -93,16 +98,6 @@
               <version>${jmh.version}</version>
             </path>
           </annotationProcessorPaths>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <environmentVariables>
-            <!-- With no GPU, backend-cuda's build leaves its stand-in driver here. -->
-            <LD_LIBRARY_PATH>${project.basedir}/../backend-cuda/target/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
-            <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
-          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>

@@ -57,9 +57,6 @@
         <configuration>
           <environmentVariables>
             <POCL_DEVICES>pthread pthread</POCL_DEVICES>
-            <!-- With no GPU, backend-cuda's build leaves its stand-in driver here. -->
-            <LD_LIBRARY_PATH>${project.basedir}/../backend-cuda/target/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
-            <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
           </environmentVariables>
         </configuration>
       </plugin>

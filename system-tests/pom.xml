@@ -72,16 +72,6 @@
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
       </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <environmentVariables>
-            <!-- Where the CUDA backend's build leaves its stand-in, unless there is a GPU. -->
-            <LD_LIBRARY_PATH>${project.basedir}/../backend-cuda/target/stand-in:${env.LD_LIBRARY_PATH}</LD_LIBRARY_PATH>
-            <FERRY_CUDA_DUMP>${project.build.directory}/kernel-sources</FERRY_CUDA_DUMP>
-          </environmentVariables>
-        </configuration>
-      </plugin>
     </plugins>
   </build>
 

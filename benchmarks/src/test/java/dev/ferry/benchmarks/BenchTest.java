@@ -2,9 +2,7 @@ package dev.ferry.benchmarks;
 
 import static dev.ferry.DataType.INT8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -21,6 +19,7 @@ import dev.ferry.benchmarks.harness.Row.Baseline;
 import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.harness.Setting;
 import dev.ferry.benchmarks.rows.Rows;
+import dev.ferry.tck.runner.Required;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -54,8 +53,7 @@ class BenchTest {
     try {
       device = Ferry.select(backend);
     } catch (BackendUnavailableException e) {
-      assertFalse(System.getProperty("ferry.tck.require", "").contains(backend), e.getMessage());
-      return Stream.of(dynamicTest(backend, () -> abort(e.getMessage())));
+      return Stream.of(dynamicTest(backend, () -> Required.failOrSkip(backend, e.getMessage())));
     }
     return Rows.on(backend).stream()
         .filter(row -> !isForAnotherBackend(row, device))

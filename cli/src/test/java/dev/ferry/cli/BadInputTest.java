@@ -64,6 +64,6 @@ class BadInputTest {
     ProcessBuilder small =
         Run.fork(
             scratch, List.of("-Xmx32m"), "demo", "--backend=cpu", "--size=8192", "--out", scratch);
-    Run.process(small, scratch, new byte[0]).exits(2).complains("-Xmx");
+    Run.process(small).exits(2).complains("-Xmx");
   }
 }

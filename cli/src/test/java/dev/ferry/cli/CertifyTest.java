@@ -48,6 +48,6 @@ class CertifyTest {
   private Run certify(Class<? extends ToyBackend> backend, Object... options) throws Exception {
     ProcessBuilder process = Run.fork(ToyBackend.register(backend, scratch), List.of(), "certify");
     List.of(options).forEach(option -> process.command().add(option.toString()));
-    return Run.process(process, scratch, new byte[0]);
+    return Run.process(process);
   }
 }

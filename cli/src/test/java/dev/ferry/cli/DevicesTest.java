@@ -60,7 +60,7 @@ class DevicesTest {
                 "OMPI_COMM_WORLD_LOCAL_RANK", "8",
                 "OMPI_COMM_WORLD_LOCAL_SIZE", "9",
                 "TOY_VISIBLE_DEVICES", "2,3"));
-    Run.process(rank, scratch, new byte[0])
+    Run.process(rank)
         .exits(0)
         .prints("selected: toy:1, local rank 8, subscription 2, TOY_VISIBLE_DEVICES=2,3")
         .complains("warning: Nothing reads the property ferry.pol. Did you mean ferry.pool?");

@@ -5,7 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.io.File;
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.fork.Transcript;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -64,30 +65,18 @@ record Run(int exitCode, String out, String err) {
 
   /** Returns a JVM of its own that has {@code entry} on its class path too. */
   static ProcessBuilder fork(Path entry, List<String> options, Object... arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1"));
-    command.addAll(options);
-    command.addAll(
-        List.of("-cp", System.getProperty("java.class.path") + File.pathSeparator + entry));
-    command.add(FerryCommand.class.getName());
-    Arrays.stream(arguments).map(Object::toString).forEach(command::add);
-    return new ProcessBuilder(command);
+    return Jvm.fresh()
+        .options(options.toArray(String[]::new))
+        .classPath(path -> path.add(entry.toString()))
+        .process(
+            FerryCommand.class.getName(), Arrays.stream(arguments).map(Object::toString).toList());
   }
 
   /** Runs a process to its end, with {@code input} on a pipe. */
-  static Run process(ProcessBuilder builder, Path scratch, byte[] input)
+  static Run process(ProcessBuilder builder, byte... input)
       throws IOException, InterruptedException {
-    Path out = Files.createTempFile(scratch, "out", "");
-    Path err = Files.createTempFile(scratch, "err", "");
-    Process process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
-    try {
-      process.getOutputStream().write(input);
-      process.getOutputStream().close();
-      return new Run(process.waitFor(), Files.readString(out), Files.readString(err));
-    } finally {
-      process.destroyForcibly();
-    }
+    Transcript ended = Transcript.of(builder, input);
+    return new Run(ended.status(), ended.output(), ended.errors());
   }
 
   static JsonObject json(Path file) throws IOException {

@@ -110,14 +110,14 @@ class ScriptTest {
     script.environment().remove("FERRY_JAVA_HOME");
     script.environment().put("JAVA_HOME", scratch.resolve("old").toString());
     script.environment().merge("PATH", scratch + "/jdk/bin:", (path, jdk) -> jdk + path);
-    Run.process(script, scratch, new byte[0]).exits(0).prints("FerryCommand");
+    Run.process(script).exits(0).prints("FerryCommand");
   }
 
   private Run ferry(String... arguments) throws IOException, InterruptedException {
     ProcessBuilder script = script(arguments);
     script.redirectInput(
         Files.writeString(Files.createTempFile(scratch, "in", ""), "input").toFile());
-    return Run.process(script, scratch, new byte[0]);
+    return Run.process(script);
   }
 
   private ProcessBuilder script(String... arguments) {

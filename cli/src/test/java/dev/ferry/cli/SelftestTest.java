@@ -43,10 +43,7 @@ class SelftestTest {
   @DisabledOnOs(OS.WINDOWS)
   void readsAPipe(String name) throws Exception {
     byte[] bytes = noise(700_001);
-    Run.process(
-            Run.fork(scratch, List.of(), "selftest", "--backend=cpu", "--file", name),
-            scratch,
-            bytes)
+    Run.process(Run.fork(scratch, List.of(), "selftest", "--backend=cpu", "--file", name), bytes)
         .exits(0)
         .prints("sha256 " + sha256(bytes));
   }

@@ -1,14 +1,15 @@
 package dev.ferry.examples;
 
-import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Capability;
 import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.runner.Required;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 
 /** Skips a test for what a backend lacks, unless {@code ferry.tck.require} names the backend. */
 public final class Backends {
@@ -25,11 +26,13 @@ public final class Backends {
     try {
       info = Ferry.select(backend + ":0");
     } catch (BackendUnavailableException e) {
-      return absent(backend, e.getMessage());
+      return Required.failOrSkip(backend, e.getMessage());
     }
     for (Capability capability : needed) {
       info.unsupportedReason(capability)
-          .ifPresent(reason -> absent(backend, info + " lacks " + capability + ": " + reason));
+          .ifPresent(
+              reason ->
+                  Required.failOrSkip(backend, info + " lacks " + capability + ": " + reason));
     }
     return info;
   }
@@ -45,9 +48,8 @@ public final class Backends {
     return devices.size() < 2 ? abort(backend + " has only " + devices) : devices;
   }
 
-  /** Ends the test for lack of something that {@code backend} needs. */
-  public static <V> V absent(String backend, String reason) {
-    String required = System.getProperty("ferry.tck.require", "").toLowerCase(Locale.ROOT);
-    return List.of(required.split("[\\s,]+")).contains(backend) ? fail(reason) : abort(reason);
+  /** Returns a JVM that works in {@code folder}, selects by {@code selector}, and has two cpus. */
+  public static Jvm jvm(Path folder, String selector) {
+    return Jvm.fresh().in(folder).options("-Dferry.cpu.devices=2", "-Dferry.backend=" + selector);
   }
 }

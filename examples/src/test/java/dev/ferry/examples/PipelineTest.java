@@ -67,12 +67,10 @@ class PipelineTest {
 
   @Test
   void theProgramPrintsItsProfileAndWritesATrace(@TempDir Path folder) throws Exception {
-    Command run =
-        Command.run(folder, Map.of(), Command.java(Pipeline.class, "-Dferry.backend=cpu"));
-    assertEquals(0, run.status(), run.errors());
+    String output = Backends.jvm(folder, "cpu").run(Pipeline.class).success();
     float expected = Pipeline.logistic(0.3f);
-    assertTrue(run.output().contains("gives " + expected + ", and Java " + expected), run.output());
-    assertTrue(run.output().contains("logistic"), run.output());
+    assertTrue(output.contains("gives " + expected + ", and Java " + expected), output);
+    assertTrue(output.contains("logistic"), output);
     assertEquals(lanesOf(16), Trace.lanes(folder.resolve("pipeline-trace.json")));
   }
 

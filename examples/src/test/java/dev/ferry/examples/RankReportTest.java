@@ -4,8 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.fork.Transcript;
+import dev.ferry.tck.runner.Required;
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -30,17 +35,19 @@ class RankReportTest {
   @ParameterizedTest
   @FieldSource(Backends.ALL)
   void mpirunDealsFourRanksOverTwoDevices(String backend) throws Exception {
-    if (!Command.isInstalled("mpirun")) {
-      Backends.absent(
+    if (!isInstalled("mpirun")) {
+      Required.failOrSkip(
           backend, "mpirun is not on the path. Install it: apt-get install openmpi-bin");
     }
     int devices = Backends.atLeastTwo(backend).size();
     assumeTrue(devices == 2, backend + " has " + devices + " devices, not 2");
-    List<String> words = new ArrayList<>(List.of("mpirun", "-host", "localhost:4", "-np", "4"));
-    words.add("env"); // Open MPI rewrites the arguments of a program that is named java.
-    words.addAll(Command.java(RankReport.class, "-Dferry.backend=" + backend));
 
-    Command run = Command.run(folder, THIS_HOST, words);
+    // Open MPI rewrites the arguments of a program that is named java, so env comes between.
+    Transcript run =
+        report(
+            Backends.jvm(folder, backend)
+                .variables(THIS_HOST)
+                .under("mpirun", "-host", "localhost:4", "-np", "4", "env"));
 
     assertEquals(0, run.status(), run.errors());
     assertEquals(
@@ -53,7 +60,7 @@ class RankReportTest {
   @Test
   void theVendorsVariableIsReported() throws Exception {
     Backends.first("cuda");
-    Command run = report(Map.of("CUDA_VISIBLE_DEVICES", "0"), "cuda");
+    Transcript run = report(Map.of("CUDA_VISIBLE_DEVICES", "0"), "cuda");
     assertEquals(
         "rank 0 on cuda:0, shared by 1, with CUDA_VISIBLE_DEVICES=0", run.output().strip());
   }
@@ -82,15 +89,23 @@ class RankReportTest {
     assertRefused(report(Map.of(), "cpu:7"), "'cpu' has no device 7", "It has 2");
   }
 
-  private Command report(Map<String, String> variables, String selector) throws Exception {
-    return Command.run(
-        folder, variables, Command.java(RankReport.class, "-Dferry.backend=" + selector));
+  private Transcript report(Map<String, String> variables, String selector) throws Exception {
+    return report(Backends.jvm(folder, selector).variables(variables));
   }
 
-  private static void assertRefused(Command run, String... mentions) {
+  private static Transcript report(Jvm jvm) throws Exception {
+    return Transcript.of(jvm.process(RankReport.class.getName(), List.of()));
+  }
+
+  private static boolean isInstalled(String program) {
+    return Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
+        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+  }
+
+  private static void assertRefused(Transcript run, String... mentions) {
     assertEquals(1, run.status(), run.errors());
     assertEquals("", run.output());
-    List<String> lines = run.errors().lines().filter(line -> !line.contains("Picked up")).toList();
+    List<String> lines = run.errors().lines().toList();
     assertEquals(1, lines.size(), run.errors());
     for (String mention : mentions) {
       assertTrue(lines.getFirst().contains(mention), run.errors());

@@ -9,6 +9,8 @@ import dev.ferry.system.programs.Cycles;
 import dev.ferry.system.programs.Footprint;
 import dev.ferry.system.programs.Forgetful;
 import dev.ferry.system.watch.Target;
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.fork.Transcript;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +64,7 @@ class EnduranceTest {
   @EnumSource(names = {"CPU", "OPENCL", "CUDA"})
   void aProgramThatForgetsCloseStillExits(Target target) throws Exception {
     Run.needs(target);
-    String output = new Jvm(folder).run(Forgetful.class, target.backend()).success();
+    String output = Jvm.fresh().in(folder).run(Forgetful.class, target.backend()).success();
     assertEquals(
         List.of("returning"),
         output.lines().filter(line -> !line.startsWith("CUDA stand-in: leaked")).toList());
@@ -70,22 +72,21 @@ class EnduranceTest {
 
   /** With the whole heap resident from the start, any growth is outside it. */
   private Jvm jvm() {
-    return new Jvm(folder).options("-Xms256m", "-XX:+AlwaysPreTouch");
+    return Jvm.fresh().in(folder).options("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
   }
 
-  private static void assertFlat(Jvm.Outcome outcome) {
-    assertEquals(List.of(), grown(outcome), "seed " + Run.SEED + "\n" + outcome.output());
+  private static void assertFlat(Transcript run) {
+    assertEquals(List.of(), grown(run), "seed " + Run.SEED + "\n" + run.output());
   }
 
-  private static List<String> grown(Jvm.Outcome outcome) {
+  private static List<String> grown(Transcript run) {
     List<Footprint> samples =
-        outcome
-            .success()
+        run.success()
             .lines()
             .filter(line -> line.startsWith("{"))
             .map(line -> new Gson().fromJson(line, Footprint.class))
             .toList();
-    assertEquals(10, samples.size(), outcome.output());
+    assertEquals(10, samples.size(), run.output());
     Map<String, Boolean> grew =
         Map.of(
             "heap", growth(samples, Footprint::heapBytes) > 2 << 20,

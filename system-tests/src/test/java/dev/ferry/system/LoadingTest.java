@@ -10,6 +10,10 @@ import dev.ferry.Ferry;
 import dev.ferry.system.programs.Probe;
 import dev.ferry.system.programs.Providers;
 import dev.ferry.system.watch.Target;
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.fork.Transcript;
+import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -40,7 +44,8 @@ class LoadingTest {
   void withEveryBackendAndNoDriverCpuWorksAndTheReasonsStayTheSame() throws Exception {
     Path temp = Files.createDirectory(folder.resolve("temp"));
     List<String> lines =
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .options("-Djava.io.tmpdir=" + temp)
             .variable("OCL_ICD_VENDORS", temp + "/")
             .variable("OCL_ICD_FILENAMES", "")
@@ -68,7 +73,8 @@ class LoadingTest {
     String path = folder + ":" + System.getenv().getOrDefault("LD_LIBRARY_PATH", "");
     assertEquals(
         "opencl:0 works",
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .variable("LD_LIBRARY_PATH", path)
             .run(Probe.class, "open=opencl")
             .success());
@@ -83,10 +89,10 @@ class LoadingTest {
             .map(BackendInfo::name)
             .toList();
     String[] requests = usable.stream().map(name -> "open=" + name).toArray(String[]::new);
-    Callable<Jvm.Outcome> start =
-        () -> new Jvm(folder).options("-Djava.io.tmpdir=" + temp).run(Probe.class, requests);
+    Callable<Transcript> start =
+        () -> Jvm.fresh().in(folder).options("-Djava.io.tmpdir=" + temp).run(Probe.class, requests);
     try (ExecutorService threads = Executors.newCachedThreadPool()) {
-      for (Future<Jvm.Outcome> jvm : threads.invokeAll(Collections.nCopies(8, start))) {
+      for (Future<Transcript> jvm : threads.invokeAll(Collections.nCopies(8, start))) {
         assertEquals(
             usable.stream().map(name -> name + ":0 works").toList(),
             jvm.get().success().lines().toList());
@@ -100,7 +106,8 @@ class LoadingTest {
     Run.needs(target);
     Path file = Files.createFile(folder.resolve("not-a-folder"));
     String output =
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .options("-Djava.io.tmpdir=" + file)
             .run(Probe.class, "open=" + target.backend(), "open=cpu")
             .success();
@@ -114,7 +121,8 @@ class LoadingTest {
   void onAPlatformWithNoNativesCpuWorksAndTheOthersGiveAReason(String system) throws Exception {
     assertLinesMatch(
         List.of("cpu: usable", "cuda: (?!usable).+", "opencl: (?!usable).+", "cpu:0 works"),
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .options("-Dos.name=" + system)
             .run(Probe.class, "backends", "default")
             .success()
@@ -127,8 +135,7 @@ class LoadingTest {
     String throwing = Providers.Throwing.class.getName();
     String unlinked = Providers.Unlinked.class.getName();
     List<String> lines =
-        new Jvm(folder)
-            .resource(SERVICES, String.join("\n", throwing, "com.example.Gone", unlinked))
+        withResource(SERVICES, String.join("\n", throwing, "com.example.Gone", unlinked))
             .run(Probe.class, "open=cpu", "open=rogue", "backends")
             .success()
             .lines()
@@ -143,10 +150,7 @@ class LoadingTest {
   void twoBackendsWithOneNameAreBothNamed() throws Exception {
     String namesake = Providers.Namesake.class.getName();
     assertMentions(
-        new Jvm(folder)
-            .resource(SERVICES, namesake)
-            .run(Probe.class, "open=opencl", "open=cpu")
-            .success(),
+        withResource(SERVICES, namesake).run(Probe.class, "open=opencl", "open=cpu").success(),
         namesake,
         "OpenClBackend",
         "Take one of them off the path",
@@ -160,7 +164,7 @@ class LoadingTest {
   })
   void jarsOfDifferentVersionsAreRefused(String resource, String words) throws Exception {
     assertMentions(
-        new Jvm(folder).resource(resource, "9.9.9").run(Probe.class, "open=cpu").success(),
+        withResource(resource, "9.9.9").run(Probe.class, "open=cpu").success(),
         "BackendUnavailableException",
         words,
         Ferry.version(),
@@ -174,9 +178,25 @@ class LoadingTest {
   })
   void aMissingJarIsNamed(Class<?> member, String words) throws Exception {
     assertMentions(
-        new Jvm(folder).without(member).run(Probe.class, "open=cpu").success(),
+        without(member).run(Probe.class, "open=cpu").success(),
         "BackendUnavailableException",
         words);
+  }
+
+  /** Returns a JVM that has a resource before all others on its class path. */
+  private Jvm withResource(String name, String text) throws IOException {
+    Path root = Files.createTempDirectory(folder, "resources");
+    Files.createDirectories(root.resolve(name).getParent());
+    Files.writeString(root.resolve(name), text);
+    return Jvm.fresh().in(folder).classPath(path -> path.addFirst(root.toString()));
+  }
+
+  /** Returns a JVM that lacks the jar that holds {@code type}. */
+  private Jvm without(Class<?> type) throws URISyntaxException {
+    Path jar = Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+    return Jvm.fresh()
+        .in(folder)
+        .classPath(path -> assertTrue(path.removeIf(entry -> Path.of(entry).equals(jar))));
   }
 
   static void assertMentions(String text, String... phrases) {

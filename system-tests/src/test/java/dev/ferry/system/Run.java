@@ -1,11 +1,9 @@
 package dev.ferry.system;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Ferry;
 import dev.ferry.system.watch.Target;
-import java.util.Locale;
+import dev.ferry.tck.runner.Required;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -36,11 +34,7 @@ final class Run {
     try {
       Ferry.select(target.backend() + ":0");
     } catch (BackendUnavailableException e) {
-      String required = System.getProperty("ferry.tck.require", "").toLowerCase(Locale.ROOT);
-      if (required.contains(target.backend())) {
-        throw e;
-      }
-      abort(e.getMessage());
+      Required.failOrSkip(target.backend(), e.getMessage());
     }
   }
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.ferry.Ferry;
 import dev.ferry.system.programs.Probe;
 import dev.ferry.system.watch.Target;
+import dev.ferry.tck.fork.Jvm;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,8 @@ class SettingsTest {
   @Test
   void caseAndSpacesDoNotMatter() throws Exception {
     String output =
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .variable("FERRY_BACKEND", "nonsense")
             .options(
                 "-Dferry.backend= Cpu : 1 ",
@@ -38,7 +40,8 @@ class SettingsTest {
     Run.needs(target);
     assertEquals(
         target.backend() + ":0 works",
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .variable("FERRY_BACKEND", typed)
             .options("-Dferry.backend=")
             .run(Probe.class, "default")
@@ -48,7 +51,8 @@ class SettingsTest {
   @Test
   void emptySettingsAreUnset() throws Exception {
     String output =
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .variable("FERRY_BACKEND", "")
             .variable("OMPI_COMM_WORLD_LOCAL_RANK", "")
             .options("-Dferry.memoryLimit=", "-Dferry.pool= ", "-Dferry.cpu.devices=")
@@ -75,7 +79,8 @@ class SettingsTest {
       quoteCharacter = '"')
   void aBadValueIsNamedInOneLine(String option, String words) throws Exception {
     String output =
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .variable("FERRY_BACKEND", "cpu")
             .options(option)
             .run(Probe.class, "default")
@@ -87,7 +92,8 @@ class SettingsTest {
   @Test
   void aMisspeltPropertyIsReportedOnce() throws Exception {
     String output =
-        new Jvm(folder)
+        Jvm.fresh()
+            .in(folder)
             .options("-Dferry.memorylimit=1G", "-Dferry.cpu.device=2", "-Dferry.tck.seed=1")
             .run(Probe.class, "open=cpu", "open=cpu")
             .success();

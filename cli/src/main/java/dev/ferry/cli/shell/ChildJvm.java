@@ -3,20 +3,19 @@ package dev.ferry.cli.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.ferry.tck.fork.Jvm;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,19 +43,17 @@ public final class ChildJvm implements AutoCloseable {
   /** Starts a child that runs the public class {@code mainClass}. */
   public static ChildJvm start(Setup setup, String mainClass, List<String> arguments)
       throws IOException {
-    StringBuilder classPath = new StringBuilder(System.getProperty("java.class.path"));
-    setup.classPath().forEach(entry -> classPath.append(File.pathSeparator).append(entry));
     String crashFolder = setup.crashFolder().toAbsolutePath().toString().replace("%", "%%");
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-XX:ErrorFile=" + Path.of(crashFolder, "hs_err_%p.log"));
-    command.add("-XX:-CreateCoredumpOnCrash");
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(List.of("-D" + ProgressBar.TERMINAL + "=false", "-Dstdout.encoding=UTF-8"));
-    command.addAll(List.of("-cp", classPath.toString(), Leash.class.getName(), mainClass));
-    command.addAll(arguments);
-    ChildJvm child =
-        new ChildJvm(new ProcessBuilder(command).redirectError(setup.stderr()).start());
+    ProcessBuilder process =
+        Jvm.likeThisOne(
+                "-XX:ErrorFile=" + Path.of(crashFolder, "hs_err_%p.log"),
+                "-XX:-CreateCoredumpOnCrash")
+            .options("-D" + ProgressBar.TERMINAL + "=false", "-Dstdout.encoding=UTF-8")
+            .classPath(path -> setup.classPath().forEach(entry -> path.add(entry.toString())))
+            .process(
+                Leash.class.getName(),
+                Stream.concat(Stream.of(mainClass), arguments.stream()).toList());
+    ChildJvm child = new ChildJvm(process.redirectError(setup.stderr()).start());
     Thread.ofPlatform().daemon().name("ferry-child-output").start(child::collectLines);
     return child;
   }

@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.fork.Transcript;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
@@ -43,25 +45,8 @@ class ChildJvmTest {
 
   @Test
   void aChildWhoseParentIsGoneEndsWithoutAWord() throws IOException, InterruptedException {
-    Path err = scratch.resolve("err");
-    Process child =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Leash.class.getName(),
-                Stuck.class.getName(),
-                "ready")
-            .redirectError(err.toFile())
-            .start();
-    try {
-      child.getOutputStream().close();
-      assertTrue(child.waitFor(AMPLE));
-      assertEquals(
-          List.of(),
-          Files.readAllLines(err).stream().filter(line -> line.contains(" at ")).toList());
-    } finally {
-      child.destroyForcibly();
-    }
+    Transcript ended = Jvm.fresh().run(Leash.class, Stuck.class.getName(), "ready");
+    assertEquals(Exit.FAILED, ended.status());
+    assertEquals(List.of(), ended.output().lines().filter(line -> line.contains(" at ")).toList());
   }
 }

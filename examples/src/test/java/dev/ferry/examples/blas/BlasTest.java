@@ -15,6 +15,7 @@ import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.Stream;
 import dev.ferry.examples.Backends;
+import dev.ferry.tck.runner.Required;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.junit.jupiter.api.AfterEach;
@@ -35,7 +36,7 @@ class BlasTest {
     try {
       blas = CublasStandIn.isNeededBy(info) ? CublasStandIn.build(folder).blas() : Blas.of(info);
     } catch (UnsupportedOperationException e) {
-      Backends.absent(backend, e.getMessage());
+      Required.failOrSkip(backend, e.getMessage());
     }
     device = Ferry.open(backend + ":0");
     stream = device.computeStream();

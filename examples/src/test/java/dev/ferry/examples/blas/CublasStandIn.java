@@ -1,18 +1,15 @@
 package dev.ferry.examples.blas;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferry.DeviceInfo;
-import dev.ferry.examples.Command;
+import dev.ferry.tck.fork.Transcript;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** The library in src/test/c, which takes the place of cuBLAS on the stand-in driver. */
 record CublasStandIn(SymbolLookup symbols) {
@@ -24,22 +21,20 @@ record CublasStandIn(SymbolLookup symbols) {
   static CublasStandIn build(Path folder) throws Exception {
     Path library = folder.resolve("libcublas-stand-in.so");
     String source = Path.of("src/test/c/cublas.c").toAbsolutePath().toString();
-    Command compile =
-        Command.run(
-            folder,
-            Map.of("LIBRARY_PATH", System.getenv("LD_LIBRARY_PATH")),
-            List.of(
-                "cc",
-                "-shared",
-                "-fPIC",
-                "-O1",
-                "-Wall",
-                "-Werror",
-                "-o",
-                library.toString(),
-                source,
-                "-l:libcuda.so.1"));
-    assertEquals(0, compile.status(), compile.errors());
+    ProcessBuilder compile =
+        new ProcessBuilder(
+            "cc",
+            "-shared",
+            "-fPIC",
+            "-O1",
+            "-Wall",
+            "-Werror",
+            "-o",
+            library.toString(),
+            source,
+            "-l:libcuda.so.1");
+    compile.environment().put("LIBRARY_PATH", System.getenv("LD_LIBRARY_PATH"));
+    Transcript.of(compile).success();
     return new CublasStandIn(SymbolLookup.libraryLookup(library, Arena.global()));
   }
 

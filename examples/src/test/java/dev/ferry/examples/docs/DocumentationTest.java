@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.Capability;
 import dev.ferry.examples.Backends;
-import dev.ferry.examples.Command;
 import dev.ferry.examples.RankReport;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +13,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.Diagnostic;
@@ -73,32 +71,34 @@ class DocumentationTest {
   @FieldSource(Backends.ALL)
   void theSnippetsOfTheGuideAndTheReadmeRun(String backend) throws Exception {
     Backends.first(backend, Capability.values());
-    List<String> words = Command.java(SnippetRun.class, "-ea", "-Dferry.backend=" + backend + ":0");
-    int options = words.size();
+    List<String> folders = new ArrayList<>();
     for (Snippet snippet : snippets()) {
       boolean standsAlone =
           snippet.from().isEmpty() && snippet.given().isEmpty() && !snippet.isWholeFile();
       if (standsAlone && List.of(GUIDE, "README.md").contains(snippet.page())) {
         Path classes = Files.createTempDirectory(folder, "line-" + snippet.line());
         assertEquals(List.of(), compile(snippet, classes));
-        words.add(classes.toString());
+        folders.add(classes.toString());
       }
     }
-    assertTrue(words.size() > options, "The guide has no snippet to run");
-    Command run = Command.run(folder, Map.of(), words);
-    assertEquals(0, run.status(), run.errors());
-    assertFalse(run.errors().contains("WARNING"), run.errors());
+    assertFalse(folders.isEmpty(), "The guide has no snippet to run");
+    String output =
+        Backends.jvm(folder, backend + ":0")
+            .options("-ea")
+            .run(SnippetRun.class, folders.toArray(String[]::new))
+            .success();
+    assertFalse(output.contains("WARNING"), output);
   }
 
   /** Ferry answers a property that resembles none of its own with the list of them all. */
   @Test
   void theGuideListsExactlyTheSettingsThatAreRead() throws Exception {
-    Command run =
-        Command.run(
-            folder,
-            Map.of(),
-            Command.java(RankReport.class, "-Dferry.backend=cpu", "-Dferry.qqqqqqqqqqqq=1"));
-    String read = run.errors().substring(run.errors().indexOf("The properties are:"));
+    String output =
+        Backends.jvm(folder, "cpu")
+            .options("-Dferry.qqqqqqqqqqqq=1")
+            .run(RankReport.class)
+            .output();
+    String read = output.substring(output.indexOf("The properties are:"));
     assertEquals(
         matches("(ferry(?:\\.\\w+)+)", read),
         matches("(?m)^\\| `(ferry\\.(?!tck)[^`]+)`", Files.readString(ROOT.resolve(GUIDE))));

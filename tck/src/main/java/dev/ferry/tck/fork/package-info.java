@@ -1,6 +1,4 @@
-/**
- * Selection among made-up backends, in a JVM with an environment of its own. It is not public API.
- */
+/** Other JVMs, and selection among made-up backends in one of them. It is not public API. */
 @NullMarked
 package dev.ferry.tck.fork;
 
