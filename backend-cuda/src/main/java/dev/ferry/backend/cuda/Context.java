@@ -12,6 +12,7 @@ final class Context implements AutoCloseable {
   private final Gpu gpu;
   private final CUcontext context = new CUcontext();
   private final long handle;
+  private volatile boolean prints;
 
   Context(Gpu gpu) {
     this.gpu = gpu;
@@ -23,6 +24,15 @@ final class Context implements AutoCloseable {
 
   Gpu gpu() {
     return gpu;
+  }
+
+  /** Notes that a kernel which calls {@code printf} has been loaded. */
+  void expectOutput() {
+    prints = true;
+  }
+
+  boolean expectsOutput() {
+    return prints;
   }
 
   List<Object> nativeHandles() {

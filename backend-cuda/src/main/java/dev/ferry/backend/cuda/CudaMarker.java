@@ -50,6 +50,10 @@ sealed class CudaMarker implements Marker {
       return false;
     }
     Status.check("cuEventQuery", status);
+    if (context.expectsOutput()) {
+      // Only a synchronize call writes out what kernels printed. This one has nothing to wait for.
+      context.call("cuEventSynchronize", () -> JCudaDriver.cuEventSynchronize(event));
+    }
     return true;
   }
 

@@ -63,8 +63,10 @@ final class Launcher {
     int grid = (int) Math.min(blocks, maxBlocks);
     count = 0;
     used = 0;
-    context.queue(
+    // The driver may need memory for the threads' stacks. Without it, nothing is queued or harmed.
+    Status.checkCreated(
         "cuLaunchKernel",
-        () -> Downcalls.cuLaunchKernel(function, grid, THREADS, stream, pointers));
+        context.queueStatus(
+            () -> Downcalls.cuLaunchKernel(function, grid, THREADS, stream, pointers)));
   }
 }
