@@ -3,9 +3,6 @@
 
 #include "strided.cu"
 
-// -fsanitize=alignment calls this. A GPU faults on a misaligned access, though the host would not.
-extern "C" void __ubsan_handle_type_mismatch_v1(void *, void *) { stand_in_trap(); }
-
 #define OF_SIZE(bytes)                                                                             \
   FERRY_HOST_KERNEL(ferry_copy_##bytes), FERRY_HOST_KERNEL(ferry_fill_##bytes),                    \
       FERRY_HOST_KERNEL_WITH_BARRIERS(ferry_transpose_##bytes)

@@ -33,6 +33,9 @@ static CUresult release(Context *context) {
   REQUIRE(is_live(context), INVALID_CONTEXT, "the context is not retained");
   if (context->references == 1) {
     run_context(context);
+    flush_output();
+    return_device_bytes(context, context->stack_bytes);
+    context->stack_bytes = 0;
     context->resets++;
   }
   context->references--;
@@ -120,5 +123,6 @@ CUresult cuCtxGetDevice(CUdevice *device) {
 CUresult cuCtxSynchronize(void) {
   ENTER();
   run_context(current_context());
+  flush_output();
   return sticky_error();
 }

@@ -9,13 +9,20 @@
 #include <utility>
 
 #include "host_kernel.h"
+#include "intrinsics.h"
 
+#define __CUDACC__ 1
+#define __CUDACC_RTC__ 1
+#define __CUDA_ARCH__ 900
 #define __global__
 #define __device__
+#define __constant__
+#define __noinline__ __attribute__((noinline))
 #define __forceinline__ inline
 #define __shared__ static // one block runs at a time
 #define __syncthreads stand_in_barrier
 #define __trap stand_in_trap
+#define printf stand_in_printf
 #define threadIdx stand_in_position.thread
 #define blockIdx stand_in_position.block
 #define blockDim stand_in_position.block_size
@@ -28,12 +35,8 @@ struct alignas(16) double2 {
   double x, y;
 };
 
-inline float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
 inline float2 make_float2(float x, float y) { return {x, y}; }
 inline double2 make_double2(double x, double y) { return {x, y}; }
-template <class A, class B> std::common_type_t<A, B> min(A a, B b) { return b < a ? b : a; }
-template <class A, class B> std::common_type_t<A, B> max(A a, B b) { return a < b ? b : a; }
-template <class T> T rsqrt(T x) { return 1 / sqrt(x); }
 
 namespace ferry_host {
 

@@ -69,6 +69,7 @@ CUresult cuEventSynchronize(CUevent handle) {
   Event *event;
   TRY(find_object(EVENT, handle, &event));
   run_to(event->point);
+  flush_output();
   return sticky_error();
 }
 

@@ -32,9 +32,13 @@ static void build(const char *home, const char *name, const char *library) {
   FORMAT(wrapper, "%s/user_kernel.cpp", home);
   FORMAT(driver, "%s/libcuda.so.1", home);
   FORMAT(draft, "%s/kernels/%s.%d.draft", home, name, gettid());
-  char *const command[] = {"g++", "-std=c++17", "-O1", "-w", "-shared", "-fPIC", "-fwrapv",
+  // NVRTC has judged the source already. The checks call undefined.c, in place of GCC's library.
+  char *const command[] = {"g++", "-std=c++17", "-O1", "-w", "-fpermissive", "-shared", "-fPIC",
                            "-ffp-contract=off", "-fno-strict-aliasing", "-fno-exceptions",
-                           "-iquote", (char *)dump, source, entry, wrapper, driver, "-o", draft, NULL};
+                           "-fsanitize=signed-integer-overflow,integer-divide-by-zero",
+                           "-fsanitize=shift-exponent,float-cast-overflow",
+                           "-iquote", (char *)dump, source, entry, wrapper, driver,
+                           "-nodefaultlibs", "-lstdc++", "-lm", "-lc", "-lgcc", "-o", draft, NULL};
   if (succeeds(command)) rename(draft, library);
 }
 

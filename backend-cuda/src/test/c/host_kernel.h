@@ -34,6 +34,7 @@ extern Position stand_in_position;
 extern const HostKernel built_in_kernels[]; // ends with a null name
 void stand_in_barrier(void);
 void stand_in_trap(void);
+int stand_in_printf(const char *format, ...);
 #ifdef __cplusplus
 }
 #endif

@@ -18,7 +18,7 @@ static void run_launch(Work *work) {
   if (launch->fault) {
     fail_for_good(launch->fault, "it was given a wild or misaligned pointer");
   } else if (!run_grid(launch->kernel, launch->grid_size, launch->block_size, launch->values)) {
-    fail_for_good(CUDA_ERROR_LAUNCH_FAILED, "it trapped, or made a misaligned access");
+    fail_for_good(CUDA_ERROR_LAUNCH_FAILED, "it trapped");
   }
   for (unsigned a = 1; a < work->access_count; a++) {
     Memory *memory = (Memory *)work->accesses[a].object;
@@ -62,6 +62,15 @@ static Work *capture(const Function *function, void **values) {
   return work;
 }
 
+// A launch may find that its threads' stacks need more device memory, which the context then keeps.
+static CUresult reserve_stacks(void) {
+  Context *context = current_context();
+  if ((uint64_t)knob.STACK_BYTES <= context->stack_bytes) return CUDA_SUCCESS;
+  TRY(take_device_bytes(context, knob.STACK_BYTES - context->stack_bytes));
+  context->stack_bytes = knob.STACK_BYTES;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream_handle, void **values, void **extra) {
@@ -76,6 +85,8 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
   REQUIRE(grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1 && !shared_bytes && !extra,
           INVALID_VALUE, "only one-dimensional launches with plain parameters are modelled");
   REQUIRE(values || !function->kernel->parameter_count, INVALID_VALUE, "the parameters are missing");
+  TRY(injected_shortage());
+  TRY(reserve_stacks());
   Work *work = capture(function, values);
   Launch *launch = work->data;
   launch->grid_size = (Dim){grid_x, 1, 1};

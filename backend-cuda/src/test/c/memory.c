@@ -9,6 +9,14 @@ static uint64_t free_bytes(void) {
   return taken < (uint64_t)knob.MEMORY ? knob.MEMORY - taken : 0;
 }
 
+CUresult take_device_bytes(const Context *context, uint64_t size) {
+  if (size > free_bytes()) return CUDA_ERROR_OUT_OF_MEMORY;
+  used[context->device] += size;
+  return CUDA_SUCCESS;
+}
+
+void return_device_bytes(const Context *context, uint64_t size) { used[context->device] -= size; }
+
 static CUresult allocate(Kind kind, size_t size, size_t room, uint64_t *address) {
   REQUIRE(size > 0, INVALID_VALUE, "the size is 0");
   TRY(injected_shortage());

@@ -9,7 +9,7 @@
 typedef struct {
   Object object;
   char *image;
-  size_t image_size;
+  size_t image_size, device_bytes;
   Function *functions;
 } Module;
 
@@ -42,7 +42,9 @@ CUresult cuModuleLoadData(CUmodule *handle, const void *image) {
   size_t size = 0;
   TRY(strncmp(image, ELFMAG, SELFMAG) ? check_ptx(image, &size) : check_cubin(image, &size));
   TRY(injected_shortage());
+  TRY(take_device_bytes(current_context(), knob.MODULE_BYTES));
   Module *module = add_handle(MODULE, sizeof *module);
+  module->device_bytes = knob.MODULE_BYTES;
   module->image = memcpy(zeroed(size), image, size);
   module->image_size = size;
   *handle = (CUmodule)module->object.address;
@@ -84,6 +86,7 @@ CUresult cuModuleUnload(CUmodule handle) {
     module->functions = function->next;
     remove_object(&function->object);
   }
+  return_device_bytes(current_context(), module->device_bytes);
   free(module->image);
   remove_object(&module->object);
   return sticky_error();

@@ -19,6 +19,8 @@
   X(SEED, 1)                                                                                       \
   X(DEVICES, 2)                                                                                    \
   X(MEMORY, 8LL << 30)                                                                             \
+  X(MODULE_BYTES, 0)                                                                               \
+  X(STACK_BYTES, 0)                                                                                \
   X(DRIVER_VERSION, 13000)                                                                         \
   X(COMPUTE_CAPABILITY, 90)                                                                        \
   X(COMPUTE_MODE, 0)                                                                               \
@@ -89,6 +91,7 @@ void fail_for_good(CUresult status, const char *why);
 typedef struct {
   int device;
   long references, resets;
+  uint64_t stack_bytes;
 } Context;
 
 CUresult check_initialized(void);
@@ -132,6 +135,8 @@ typedef struct {
   bool writes;
 } Access;
 
+CUresult take_device_bytes(const Context *context, uint64_t size);
+void return_device_bytes(const Context *context, uint64_t size);
 CUresult resolve(uint64_t address, uint64_t size, Access *access);
 char *map_dirty(uint64_t size);
 void unmap_dirty(char *bytes, uint64_t size);
@@ -185,3 +190,7 @@ typedef struct Function {
 const HostKernel *compile_for_host(const char *name);
 // Returns false if a thread trapped.
 bool run_grid(const HostKernel *kernel, Dim grid_size, Dim block_size, void **values);
+
+// output.c
+
+void flush_output(void);

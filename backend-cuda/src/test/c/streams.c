@@ -58,6 +58,7 @@ CUresult cuStreamSynchronize(CUstream handle) {
   TRY(find_stream(handle, &stream));
   if (!stream) return submit(NULL, new_work(NULL, 0, 0));
   run_to(end_of(stream));
+  flush_output();
   return sticky_error();
 }
 

@@ -6,7 +6,7 @@
 #include "stand_in.h"
 
 #define MAX_FIBERS 1024
-#define STACK_BYTES (64 << 10)
+#define FIBER_STACK_BYTES (64 << 10)
 
 typedef struct {
   jmp_buf resume_at;
@@ -46,7 +46,7 @@ static void resume(Fiber *fiber) {
   running->created = true;
   static ucontext_t start;
   getcontext(&start);
-  start.uc_stack = (stack_t){.ss_sp = zeroed(STACK_BYTES), .ss_size = STACK_BYTES};
+  start.uc_stack = (stack_t){.ss_sp = zeroed(FIBER_STACK_BYTES), .ss_size = FIBER_STACK_BYTES};
   makecontext(&start, fiber_main, 0);
   setcontext(&start);
 }
