@@ -9,7 +9,7 @@ import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
 import dev.ferry.system.watch.Target;
-import dev.ferry.system.watch.Watch;
+import dev.ferry.tck.probe.Watch;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ferry.Device;
 import dev.ferry.DeviceOptions;
 import dev.ferry.system.watch.Target;
-import dev.ferry.system.watch.Watch;
+import dev.ferry.tck.probe.Watch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

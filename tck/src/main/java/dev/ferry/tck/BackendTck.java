@@ -2,15 +2,12 @@ package dev.ferry.tck;
 
 import static org.junit.jupiter.api.Assertions.fail;
 
-import com.google.common.base.Splitter;
 import dev.ferry.tck.report.Outcome;
 import dev.ferry.tck.report.Request;
 import dev.ferry.tck.report.Result;
 import dev.ferry.tck.rules.Check;
+import dev.ferry.tck.runner.Required;
 import dev.ferry.tck.runner.Run;
-import java.util.Collections;
-import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.DynamicTest;
@@ -66,7 +63,8 @@ public abstract class BackendTck {
     Optional<String> absence = run.unavailableReason();
     if (absence.isPresent()) {
       return java.util.stream.Stream.of(
-          DynamicTest.dynamicTest(selector() + " is present", () -> reportAbsence(absence.get())));
+          DynamicTest.dynamicTest(
+              selector() + " is present", () -> Required.failOrSkip(selector(), absence.get())));
     }
     return run.checks().stream()
         .filter(wanted)
@@ -74,21 +72,6 @@ public abstract class BackendTck {
             check ->
                 DynamicTest.dynamicTest(check.toString(), () -> report(request, run.test(check))))
         .onClose(run::close);
-  }
-
-  private void reportAbsence(String reason) {
-    if (Collections.disjoint(
-        backends(selector()), backends(System.getProperty("ferry.tck.require", "")))) {
-      throw new TestAbortedException(reason);
-    }
-    fail(reason + " It is required by ferry.tck.require.");
-  }
-
-  private static List<String> backends(String list) {
-    return Splitter.on(',')
-        .trimResults()
-        .omitEmptyStrings()
-        .splitToList(list.toLowerCase(Locale.ROOT).replaceAll(":[^,]*", ""));
   }
 
   private static void report(Request request, Result result) {

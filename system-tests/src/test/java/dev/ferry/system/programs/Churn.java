@@ -11,7 +11,7 @@ import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
 import dev.ferry.system.watch.Target;
-import dev.ferry.system.watch.Watch;
+import dev.ferry.tck.probe.Watch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -9,7 +9,7 @@ import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.system.watch.Target;
-import dev.ferry.system.watch.Watch;
+import dev.ferry.tck.probe.Watch;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.ferry.system.programs;
 
 import com.google.gson.Gson;
-import dev.ferry.system.watch.Watch;
+import dev.ferry.tck.probe.Watch;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

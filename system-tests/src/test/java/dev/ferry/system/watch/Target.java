@@ -6,6 +6,8 @@ import dev.ferry.DeviceOptions;
 import dev.ferry.Ferry;
 import dev.ferry.spi.Backend;
 import dev.ferry.spi.Driver;
+import dev.ferry.tck.probe.ProbeBackend;
+import dev.ferry.tck.probe.Watch;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
@@ -13,23 +15,21 @@ import java.util.function.Supplier;
 /** A kind of device to test on. Each is a real backend's first device, watched. */
 public enum Target {
   /** The cpu backend. */
-  CPU("cpu", Disguise.NONE),
+  CPU("cpu"),
   /** The cpu backend behind the SPI's required methods, which takes Ferry down its slow paths. */
-  MINIMAL("cpu", Disguise.MINIMAL),
+  MINIMAL("cpu"),
   /** The OpenCL backend. */
-  OPENCL("opencl", Disguise.NONE),
+  OPENCL("opencl"),
   /** The CUDA backend. */
-  CUDA("cuda", Disguise.NONE);
+  CUDA("cuda");
 
   /** Small enough that the tests' arrays span several staging slots. */
   private static final long MINIMAL_ALLOCATION_BYTES = 256 << 10;
 
   private final String backend;
-  private final Disguise disguise;
 
-  Target(String backend, Disguise disguise) {
+  Target(String backend) {
     this.backend = backend;
-    this.disguise = disguise;
   }
 
   /** Returns the real backend's name. */
@@ -55,32 +55,15 @@ public enum Target {
   public Device open(Watch watch, DeviceOptions options) {
     Backend real = unwatched();
     DeviceInfo info =
-        disguise == Disguise.NONE
+        this != MINIMAL
             ? real.devices().getFirst()
             : DeviceInfo.builder(backend, 0, "minimal")
                 .totalBytes(4 * MINIMAL_ALLOCATION_BYTES)
                 .maxAllocationBytes(MINIMAL_ALLOCATION_BYTES)
                 .build();
-    return Ferry.open(new Watched(real, info, disguise, watch), 0, options);
-  }
-
-  private record Watched(Backend real, DeviceInfo info, Disguise disguise, Watch watch)
-      implements Backend {
-    @Override
-    public String name() {
-      return real.name();
-    }
-
-    @Override
-    public List<DeviceInfo> devices() {
-      return List.of(info);
-    }
-
-    @Override
-    public Driver open(int index, DeviceOptions options) {
-      watch.enter(Call.OPEN);
-      return new WatchedDriver(
-          watch, real.open(index, options), disguise, info.maxAllocationBytes());
-    }
+    Supplier<Driver> driver =
+        () -> this == MINIMAL ? new MinimalDriver(real.open(0, options)) : real.open(0, options);
+    return Ferry.open(
+        new ProbeBackend(real, List.of(info), _ -> watch.open(driver, info)), 0, options);
   }
 }

@@ -1,4 +1,4 @@
-/** A driver around any other, which counts calls, holds Ferry to the SPI, and fails on demand. */
+/** The kinds of device that the tests run on, each behind the kit's probe. */
 @NullMarked
 package dev.ferry.system.watch;
 

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps chosen queues' commands from the real driver, which is how the kit gets slow work without a
- * clock. A queue that waits for a marker in the backlog joins it.
+ * clock. A queue that waits for a marker in the backlog joins it. The awaited queue is stalled when
+ * its commands go out, so that the real wait matters too.
  */
 final class Backlog {
   /** Ferry polls in passing too; only one that keeps asking is waiting. */
@@ -46,6 +47,13 @@ final class Backlog {
     gatekeeperWaited = false;
     gatekeeper = null;
     delayed.clear();
+    kept.values().stream()
+        .flatMap(Deque::stream)
+        .map(Command::after)
+        .filter(marker -> marker != null && !marker.isIssued())
+        .map(ProbeMarker::queue)
+        .distinct()
+        .forEach(queue -> issue(queue, queue::stall));
     issueWhatIsFree();
     notifyAll();
     return waited;
@@ -72,13 +80,13 @@ final class Backlog {
         });
   }
 
-  /** Makes a call whose answer is needed now, or declines it if the queue is kept back. */
-  <R> R attempt(ProbeQueue queue, Supplier<R> call, R declined) {
+  /** Makes a call whose answer is needed now, or asks {@code ifKept} if the queue is kept back. */
+  <R> R attempt(ProbeQueue queue, Supplier<R> call, Supplier<R> ifKept) {
     if (!isInUse) {
       return call.get();
     }
     synchronized (this) {
-      return keeps(queue) ? declined : call.get();
+      return keeps(queue) ? ifKept.get() : call.get();
     }
   }
 
@@ -132,11 +140,17 @@ final class Backlog {
     if (commands.isEmpty()) {
       kept.remove(queue);
     }
-    if (command.after() != null) {
-      issueUpTo(command.after());
+    ProbeMarker after = command.after();
+    if (after != null && !after.isIssued()) {
+      issue(after.queue(), after.queue()::stall);
+      issueUpTo(after);
     }
+    issue(queue, command.work());
+  }
+
+  private static void issue(ProbeQueue queue, Runnable work) {
     try {
-      command.work().run();
+      work.run();
     } catch (RuntimeException e) {
       queue.failWith(e);
     }

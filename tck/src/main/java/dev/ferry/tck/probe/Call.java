@@ -1,19 +1,47 @@
 package dev.ferry.tck.probe;
 
-/** The kinds of driver call that a {@link Probe} counts. */
+import java.util.Set;
+
+/** The calls that Ferry makes to a driver. */
 public enum Call {
-  /** Device or pinned memory is allocated. */
+  OPEN,
   ALLOCATE,
-  /** Memory is freed. */
-  FREE,
-  /** A kernel is compiled. */
+  ALLOCATE_PINNED,
+  NEW_QUEUE,
   COMPILE,
-  /** A copy, fill, launch or host task is queued. */
-  COMMAND,
-  /** A marker is made. */
+  FREE_BYTES,
+  COPY,
+  TRY_COPY,
+  TRY_FILL,
+  LAUNCH,
+  RUN,
+  INTEROP,
   RECORD,
-  /** A queue is told to wait for a marker. */
+  RECORD_TIMED,
   WAIT_FOR,
-  /** The host waits for a marker. */
-  AWAIT
+  IS_DONE,
+  AWAIT,
+  NANOS_SINCE,
+  CLOSE_MARKER,
+  CLOSE_QUEUE,
+  CLOSE_KERNEL,
+  CLOSE_MEMORY,
+  CLOSE_DRIVER;
+
+  /** The calls that the SPI allows to run out of memory. */
+  public static final Set<Call> NEEDING_ROOM =
+      Set.of(ALLOCATE, ALLOCATE_PINNED, NEW_QUEUE, COMPILE);
+
+  /** The calls that carry an application's arguments. */
+  public static final Set<Call> REQUESTS =
+      Set.of(ALLOCATE, ALLOCATE_PINNED, NEW_QUEUE, COPY, TRY_COPY, TRY_FILL, LAUNCH, RUN, INTEROP);
+
+  /** The calls that offer a queue some work. */
+  public static final Set<Call> COMMANDS = Set.of(COPY, TRY_COPY, TRY_FILL, LAUNCH, RUN);
+
+  /** The calls that ask for a marker. */
+  public static final Set<Call> RECORDS = Set.of(RECORD, RECORD_TIMED);
+
+  /** The calls that ask for memory. */
+  public static final Set<Call> ALLOCATIONS = Set.of(ALLOCATE, ALLOCATE_PINNED);
 }

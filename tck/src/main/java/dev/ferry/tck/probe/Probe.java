@@ -3,6 +3,7 @@ package dev.ferry.tck.probe;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import com.google.common.primitives.Longs;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -13,54 +14,56 @@ import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
 import dev.ferry.spi.Memory;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The driver that Ferry sees in a test. It passes each legal call on to the real one. */
-public final class Probe implements Driver {
+public final class Probe extends Handle implements Driver {
+  private static final Duration STALL = Duration.ofMillis(1);
+
   private final Driver real;
   private final long maxAllocationBytes;
-  private final Ledger ledger = new Ledger();
   private final Backlog backlog = new Backlog();
-  private final Map<Call, RuntimeException> thrownFailures = new ConcurrentHashMap<>();
+  private final Ballast ballast;
   private final AtomicReference<@Nullable DeviceException> queuedFailure = new AtomicReference<>();
-  private final List<Consumer<CommandQueue>> nativeWork = new ArrayList<>();
+  private final ThreadLocal<List<Consumer<CommandQueue>>> nativeWork =
+      ThreadLocal.withInitial(ArrayList::new);
   private volatile long capacityBytes = Long.MAX_VALUE;
-  private volatile boolean hasFaked;
-  private volatile boolean isClosed;
+  private volatile boolean hasReallyFailed;
 
-  /** Watches {@code real}, which drives the device that {@code info} describes. */
-  public Probe(Driver real, DeviceInfo info) {
+  Probe(Watch watch, Driver real, DeviceInfo info) {
+    super(watch, Call.CLOSE_DRIVER);
     this.real = real;
     maxAllocationBytes = info.maxAllocationBytes();
+    ballast = new Ballast(real, Longs.min(1 << 18, maxAllocationBytes, info.totalBytes() / 64));
   }
 
   /** Returns how many calls of these kinds there have been. */
   public int calls(Call... kinds) {
-    return Arrays.stream(kinds).mapToInt(ledger::calls).sum();
+    return calls(Set.of(kinds));
+  }
+
+  /** Returns how many calls of these kinds there have been. */
+  public int calls(Set<Call> kinds) {
+    return Math.toIntExact(watch.count(kinds));
   }
 
   /** Returns how many memories, queues, markers and kernels are open. */
   public int openObjects() {
-    return ledger.open().size();
+    return (int) children().count();
   }
 
   /** Returns the device and pinned memory that is allocated, Ferry's staging included. */
   public long allocatedBytes() {
     return memories().mapToLong(ProbeMemory::byteSize).sum();
-  }
-
-  /** Returns whether Ferry has closed this driver. */
-  public boolean isClosed() {
-    return isClosed;
   }
 
   /** Makes the driver run out of device memory at {@code bytes}. */
@@ -73,10 +76,7 @@ public final class Probe implements Driver {
     backlog.delay(stream.name());
   }
 
-  /**
-   * Keeps {@code stream}'s work from starting until {@link #release}, however long others wait.
-   * Strided copies and fills are declined meanwhile.
-   */
+  /** Keeps {@code stream}'s work from starting until {@link #release}, however long others wait. */
   public void hold(Stream stream) {
     backlog.hold(stream.name());
   }
@@ -93,13 +93,12 @@ public final class Probe implements Driver {
 
   /** Makes the next call of one kind throw {@code failure}. */
   public void throwFromNext(Call call, RuntimeException failure) {
-    hasFaked = true;
-    thrownFailures.put(call, failure);
+    watch.inject(Fault.once(call, watch.count(Set.of(call)) + 1, failure));
   }
 
   /** Makes the next command fail after it is queued, so that only markers tell. */
   public void failNextCommand(DeviceException failure) {
-    hasFaked = true;
+    watch.noteFault();
     queuedFailure.set(failure);
   }
 
@@ -111,40 +110,42 @@ public final class Probe implements Driver {
       long source, long sourceOffset, long target, long targetOffset, long byteSize) {
     Memory from = memoryOf(source);
     Memory to = memoryOf(target);
-    nativeWork.add(queue -> queue.copy(from, sourceOffset, to, targetOffset, byteSize));
+    nativeWork.get().add(queue -> queue.copy(from, sourceOffset, to, targetOffset, byteSize));
   }
 
   /** Throws if Ferry made an illegal request, or closed the driver and left something open. */
   public void verify() {
-    ledger.verify();
+    watch.assertNoBreach();
   }
 
   @Override
   public Memory allocate(long byteSize) {
-    noteAllocation(byteSize);
+    enter(Call.ALLOCATE, byteSize);
     if (capacityBytes != Long.MAX_VALUE) {
-      long taken =
-          memories().filter(m -> !ProbeMemory.isPinned(m)).mapToLong(ProbeMemory::byteSize).sum();
+      long taken = memories().filter(m -> !m.isPinned()).mapToLong(ProbeMemory::byteSize).sum();
       if (byteSize > capacityBytes - taken) {
         throw new DeviceOutOfMemoryException("The kit's driver has no room for " + byteSize);
       }
     }
-    return ProbeMemory.onDevice(ledger, real.allocate(byteSize), byteSize);
+    return new ProbeMemory(this, real.allocate(byteSize), byteSize, Call.ALLOCATE);
   }
 
   @Override
   public Memory allocatePinned(long byteSize) {
-    noteAllocation(byteSize);
-    return ProbeMemory.pinned(ledger, real.allocatePinned(byteSize), byteSize);
+    enter(Call.ALLOCATE_PINNED, byteSize);
+    return new ProbeMemory(this, real.allocatePinned(byteSize), byteSize, Call.ALLOCATE_PINNED);
   }
 
   @Override
   public CommandQueue newQueue(String name, Priority priority) {
-    return ledger.opened(new ProbeQueue(this, real.newQueue(name, priority), name));
+    watch.require(name != null && priority != null, () -> "it made a queue from null");
+    enter(Call.NEW_QUEUE);
+    return new ProbeQueue(this, real.newQueue(name, priority), name);
   }
 
   @Override
   public OptionalLong freeBytes() {
+    enter(Call.FREE_BYTES);
     return real.freeBytes();
   }
 
@@ -155,41 +156,58 @@ public final class Probe implements Driver {
 
   @Override
   public CompiledKernel compile(Kernel kernel) {
-    note(Call.COMPILE);
-    return ledger.opened(new ProbeKernel(real.compile(kernel)));
+    enter(Call.COMPILE);
+    return new ProbeKernel(this, real.compile(kernel));
   }
 
   @Override
   public List<Object> nativeHandles() {
+    checkOpen();
     return real.nativeHandles();
   }
 
   @Override
-  public void close() {
-    ledger.require(!isClosed, () -> "it closed the driver twice");
-    isClosed = true;
-    ledger.require(openObjects() == 0, () -> "it closed the driver before " + ledger.open());
+  Probe probe() {
+    return this;
+  }
+
+  @Override
+  void dispose() {
+    watch.require(openObjects() == 0, () -> "it closed the driver before " + children().toList());
+    ballast.close();
     real.close();
   }
 
-  Ledger ledger() {
-    return ledger;
+  Driver real() {
+    return real;
   }
 
   Backlog backlog() {
     return backlog;
   }
 
-  boolean hasFaked() {
-    return hasFaked;
+  /** Keeps a real queue busy, so that the driver's own wait for it has something to wait for. */
+  void stall(CommandQueue queue) {
+    try {
+      ballast.load(queue, STALL);
+    } catch (DeviceOutOfMemoryException full) {
+      // The test is about a full device, and the order of the commands is the same without it.
+    }
   }
 
-  void note(Call call) {
-    ledger.count(call);
-    RuntimeException failure = thrownFailures.remove(call);
-    if (failure != null) {
-      throw failure;
+  /** Makes a call to the real driver, and remembers if that failed the device. */
+  <R> R ask(Supplier<R> call) {
+    try {
+      return call.get();
+    } catch (RuntimeException | Error e) {
+      hasReallyFailed = true;
+      throw e;
     }
+  }
+
+  /** Returns whether Ferry may take the device to have failed. */
+  boolean hasFailed() {
+    return hasReallyFailed || watch.hasFaulted();
   }
 
   Optional<DeviceException> takeQueuedFailure() {
@@ -197,30 +215,26 @@ public final class Probe implements Driver {
   }
 
   List<Consumer<CommandQueue>> takeNativeWork() {
-    List<Consumer<CommandQueue>> work = List.copyOf(nativeWork);
-    nativeWork.clear();
+    List<Consumer<CommandQueue>> work = nativeWork.get();
+    nativeWork.remove();
     return work;
   }
 
-  CompiledKernel unwrap(CompiledKernel kernel) {
-    ledger.checkOpen(kernel);
-    CompiledKernel code = ((ProbeKernel) kernel).code;
-    return code instanceof Lent lent ? lent.code() : code;
-  }
-
-  private void noteAllocation(long byteSize) {
-    note(Call.ALLOCATE);
-    ledger.require(
+  private void enter(Call call, long byteSize) {
+    watch.require(
         byteSize > 0 && byteSize <= maxAllocationBytes,
         () ->
             "it allocated %s bytes, where the largest is %s"
                 .formatted(byteSize, maxAllocationBytes));
+    enter(call);
+  }
+
+  private java.util.stream.Stream<Handle> children() {
+    return watch.handles().stream().filter(handle -> handle != this && handle.probe() == this);
   }
 
   private java.util.stream.Stream<ProbeMemory> memories() {
-    return ledger.open().stream()
-        .filter(ProbeMemory.class::isInstance)
-        .map(ProbeMemory.class::cast);
+    return children().filter(ProbeMemory.class::isInstance).map(ProbeMemory.class::cast);
   }
 
   private Memory memoryOf(long handle) {
@@ -229,27 +243,8 @@ public final class Probe implements Driver {
     return found.getFirst();
   }
 
-  /**
-   * A kernel that stays open for other tests.
-   *
-   * @param code what the real driver compiled
-   */
-  public record Lent(CompiledKernel code) implements CompiledKernel {
-    @Override
-    public void close() {}
-  }
-
-  private final class ProbeKernel implements CompiledKernel {
-    private final CompiledKernel code;
-
-    ProbeKernel(CompiledKernel code) {
-      this.code = code;
-    }
-
-    @Override
-    public void close() {
-      ledger.closed(this);
-      code.close();
-    }
+  @Override
+  public String toString() {
+    return "a driver";
   }
 }

@@ -9,17 +9,23 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A marker that may exist before the real driver has been told of it. */
-final class ProbeMarker implements TimedMarker {
-  private final Probe probe;
+final class ProbeMarker extends Handle implements TimedMarker {
   private final ProbeQueue queue;
+  private final long commands;
   private final AtomicInteger polls = new AtomicInteger();
   private volatile @Nullable Marker real;
   private volatile @Nullable RuntimeException failure;
   private volatile boolean isIssued;
 
-  ProbeMarker(Probe probe, ProbeQueue queue) {
-    this.probe = probe;
+  ProbeMarker(ProbeQueue queue) {
+    super(queue.watch, Call.CLOSE_MARKER);
     this.queue = queue;
+    commands = queue.progress().given();
+  }
+
+  @Override
+  Probe probe() {
+    return queue.probe();
   }
 
   ProbeQueue queue() {
@@ -47,29 +53,42 @@ final class ProbeMarker implements TimedMarker {
 
   @Override
   public boolean isDone() {
-    probe.ledger().checkOpen(this);
+    enter(Call.IS_DONE);
     if (!isIssued) {
-      probe.backlog().poll(this, polls.incrementAndGet());
+      probe().backlog().poll(this, polls.incrementAndGet());
     }
-    return isIssued && realOrFailure().isDone();
+    boolean done = isIssued && probe().ask(() -> realOrFailure().isDone());
+    if (done) {
+      queue.progress().finishThrough(commands);
+    }
+    return done;
   }
 
   @Override
   public void await() {
-    probe.ledger().checkOpen(this);
-    probe.ledger().count(Call.AWAIT);
+    watch.require(!Thread.currentThread().isVirtual(), () -> "it waited on a virtual thread");
+    enter(Call.AWAIT);
     if (!isIssued) {
-      probe.backlog().demand(this);
+      probe().backlog().demand(this);
     }
-    realOrFailure().await();
+    probe()
+        .ask(
+            () -> {
+              realOrFailure().await();
+              return true;
+            });
+    queue.progress().finishThrough(commands);
   }
 
   @Override
   public long nanosSince(TimedMarker other) {
-    probe.ledger().checkOpen(this);
-    probe.ledger().checkOpen(other);
-    return ((TimedMarker) realOrFailure())
-        .nanosSince((TimedMarker) ((ProbeMarker) other).realOrFailure());
+    ProbeMarker earlier = (ProbeMarker) other;
+    earlier.checkOpen();
+    enter(Call.NANOS_SINCE);
+    return probe()
+        .ask(
+            () ->
+                ((TimedMarker) realOrFailure()).nanosSince((TimedMarker) earlier.realOrFailure()));
   }
 
   private Marker realOrFailure() {
@@ -81,18 +100,20 @@ final class ProbeMarker implements TimedMarker {
   }
 
   @Override
-  public void close() {
-    probe.ledger().closed(this);
-    if (probe.hasFaked()) {
-      // The real driver knows of no failure, so it may count on the marker being done.
-      probe.backlog().demand(this);
-      requireNonNull(real).await();
+  void dispose() {
+    if (!queue.progress().hasFinished(commands)) {
+      watch.require(probe().hasFailed(), () -> "it closed " + this + " that was not done");
+      probe().backlog().demand(this);
     }
-    probe.ledger().require(isIssued, () -> "it closed a marker that was not done");
     Marker marker = real;
-    probe.backlog().exclusively(() -> real = null);
+    probe().backlog().exclusively(() -> real = null);
     if (marker != null) {
-      marker.close();
+      try (marker) {
+        if (watch.hasFaulted() && !queue.isClosed()) {
+          // The real driver knows of no failure, so it may count on the marker being done.
+          marker.await();
+        }
+      }
     }
   }
 

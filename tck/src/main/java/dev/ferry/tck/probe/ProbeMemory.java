@@ -7,50 +7,40 @@ import java.util.List;
 import java.util.Optional;
 
 /** An allocation that knows its bounds. */
-final class ProbeMemory implements Memory {
-  private final Ledger ledger;
+final class ProbeMemory extends Resource implements Memory {
   private final Memory real;
   private final long byteSize;
   private final boolean isPinned;
 
-  private ProbeMemory(Ledger ledger, Memory real, long byteSize, boolean isPinned) {
-    this.ledger = ledger;
+  ProbeMemory(Probe probe, Memory real, long byteSize, Call madeBy) {
+    super(probe, Call.CLOSE_MEMORY);
     this.real = real;
     this.byteSize = byteSize;
-    this.isPinned = isPinned;
-  }
-
-  static ProbeMemory onDevice(Ledger ledger, Memory real, long byteSize) {
-    return ledger.opened(new ProbeMemory(ledger, real, byteSize, false));
-  }
-
-  static ProbeMemory pinned(Ledger ledger, Memory real, long byteSize) {
-    return ledger.opened(new ProbeMemory(ledger, real, byteSize, true));
+    isPinned = madeBy == Call.ALLOCATE_PINNED;
   }
 
   /** Returns the driver's own memory, if a range of it may be used now. */
-  static Memory unwrap(Memory memory, long byteOffset, long byteSize) {
-    ProbeMemory probed = (ProbeMemory) memory;
-    probed.ledger.checkOpen(probed);
-    probed.ledger.require(
-        byteOffset >= 0 && byteSize >= 0 && byteOffset <= probed.byteSize - byteSize,
-        () -> "it used %s bytes from %s of %s".formatted(byteSize, byteOffset, probed));
-    return probed.real;
+  Memory unwrap(long byteOffset, long size) {
+    checkOpen();
+    watch.require(
+        byteOffset >= 0 && size > 0 && size <= byteSize - byteOffset,
+        () -> "it used %s bytes from %s of %s".formatted(size, byteOffset, this));
+    return real;
   }
 
-  static Region unwrap(Region region) {
+  Region unwrap(Region region) {
     boolean legal = region.rank() <= 8 && region.runBytes() > 0;
     long span = region.runBytes();
     for (int axis = 0; axis < region.rank(); axis++) {
       legal &= region.extent(axis) >= 2 && region.byteStride(axis) >= region.runBytes();
       span += (region.extent(axis) - 1) * region.byteStride(axis);
     }
-    ((ProbeMemory) region.memory()).ledger.require(legal, () -> "it made a region of " + region);
-    return region.withMemory(unwrap(region.memory(), region.byteOffset(), span));
+    watch.require(legal, () -> "it made a region of " + region);
+    return region.withMemory(unwrap(region.byteOffset(), span));
   }
 
-  static boolean isPinned(Memory memory) {
-    return ((ProbeMemory) memory).isPinned;
+  boolean isPinned() {
+    return isPinned;
   }
 
   long byteSize() {
@@ -64,13 +54,13 @@ final class ProbeMemory implements Memory {
 
   @Override
   public List<Object> nativeHandles() {
+    checkOpen();
     return real.nativeHandles();
   }
 
   @Override
-  public void close() {
-    ledger.count(Call.FREE);
-    ledger.closed(this);
+  void dispose() {
+    checkUnused();
     real.close();
   }
 

@@ -8,6 +8,7 @@ import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,25 +16,36 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A queue that checks each request before the real one gets it, now or from the backlog. */
-final class ProbeQueue implements CommandQueue {
+final class ProbeQueue extends Handle implements CommandQueue {
   private final Probe probe;
-  private final Ledger ledger;
   private final Backlog backlog;
   private final CommandQueue real;
+  private final LateRegions late;
   private final String name;
+  private final Progress progress = new Progress();
   private final AtomicBoolean isInCall = new AtomicBoolean();
   private volatile @Nullable RuntimeException failure;
 
   ProbeQueue(Probe probe, CommandQueue real, String name) {
+    super(probe.watch, Call.CLOSE_QUEUE);
     this.probe = probe;
     this.real = real;
     this.name = name;
-    ledger = probe.ledger();
     backlog = probe.backlog();
+    late = new LateRegions(probe.real(), real);
+  }
+
+  @Override
+  Probe probe() {
+    return probe;
   }
 
   String name() {
     return name;
+  }
+
+  Progress progress() {
+    return progress;
   }
 
   /** Makes every later marker report {@code cause}. */
@@ -41,29 +53,36 @@ final class ProbeQueue implements CommandQueue {
     failure = cause;
   }
 
+  /** Makes the commands that the real queue gets next start late. */
+  void stall() {
+    probe.stall(real);
+  }
+
   @Override
   public void copy(
       Memory source, long sourceOffset, Memory target, long targetOffset, long byteSize) {
-    checkSides(source, target);
-    ledger.require(byteSize > 0, () -> "it copied " + byteSize + " bytes");
-    ledger.require(
-        source != target || Math.abs(sourceOffset - targetOffset) >= byteSize,
+    ProbeMemory from = (ProbeMemory) source;
+    ProbeMemory to = (ProbeMemory) target;
+    checkSides(from, to);
+    watch.require(
+        from != to || Math.abs(sourceOffset - targetOffset) >= byteSize,
         () ->
             "it copied %s bytes from %s to %s of %s"
                 .formatted(byteSize, sourceOffset, targetOffset, source));
+    Memory realFrom = from.unwrap(sourceOffset, byteSize);
+    Memory realTo = to.unwrap(targetOffset, byteSize);
     command(
-        () ->
-            real.copy(
-                ProbeMemory.unwrap(source, sourceOffset, byteSize),
-                sourceOffset,
-                ProbeMemory.unwrap(target, targetOffset, byteSize),
-                targetOffset,
-                byteSize));
+        Call.COPY,
+        () -> real.copy(realFrom, sourceOffset, realTo, targetOffset, byteSize),
+        from,
+        to);
   }
 
   @Override
   public boolean tryCopy(Region source, Region target) {
-    checkSides(source.memory(), target.memory());
+    ProbeMemory from = (ProbeMemory) source.memory();
+    ProbeMemory to = (ProbeMemory) target.memory();
+    checkSides(from, to);
     boolean legal =
         source.rank() > 0
             && source.rank() == target.rank()
@@ -73,65 +92,83 @@ final class ProbeQueue implements CommandQueue {
           source.extent(axis) == target.extent(axis)
               && (axis == 0 || target.byteStride(axis - 1) > target.byteStride(axis));
     }
-    ledger.require(legal, () -> "it copied " + source + " to " + target);
-    return attempt(() -> real.tryCopy(ProbeMemory.unwrap(source), ProbeMemory.unwrap(target)));
+    watch.require(legal, () -> "it copied " + source + " to " + target);
+    Region realFrom = from.unwrap(source);
+    Region realTo = to.unwrap(target);
+    return offer(
+        Call.TRY_COPY,
+        () -> real.tryCopy(realFrom, realTo),
+        () -> late.copy(realFrom, realTo),
+        from,
+        to);
   }
 
   @Override
   public boolean tryFill(Region target, byte[] pattern) {
-    ledger.require(
-        !ProbeMemory.isPinned(target.memory()) && target.alignment() % pattern.length == 0,
-        () ->
-            "it filled %s of %s with %s bytes".formatted(target, target.memory(), pattern.length));
-    return attempt(() -> real.tryFill(ProbeMemory.unwrap(target), pattern));
+    ProbeMemory to = (ProbeMemory) target.memory();
+    watch.require(
+        !to.isPinned() && target.alignment() % pattern.length == 0,
+        () -> "it filled %s of %s with %s bytes".formatted(target, to, pattern.length));
+    Region realTo = to.unwrap(target);
+    return offer(
+        Call.TRY_FILL, () -> real.tryFill(realTo, pattern), () -> late.fill(realTo, pattern), to);
   }
 
   @Override
   public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
-    ledger.require(workItems > 0, () -> "it launched " + workItems + " items");
-    List<KernelArgument> given = List.copyOf(arguments);
+    watch.require(workItems > 0, () -> "it launched " + workItems + " items");
+    List<Resource> used = new ArrayList<>(List.of((ProbeKernel) kernel));
+    List<KernelArgument> unwrapped = new ArrayList<>();
+    for (KernelArgument argument : arguments) {
+      if (argument instanceof KernelArgument.Array array) {
+        ProbeMemory memory = (ProbeMemory) array.memory();
+        used.add(memory);
+        unwrapped.add(
+            new KernelArgument.Array(memory.unwrap(array.byteOffset(), 1), array.byteOffset()));
+      } else {
+        unwrapped.add(argument);
+      }
+    }
+    CompiledKernel code = ((ProbeKernel) kernel).unwrap();
     command(
-        () ->
-            real.launch(
-                probe.unwrap(kernel), workItems, given.stream().map(ProbeQueue::unwrap).toList()));
-  }
-
-  private static KernelArgument unwrap(KernelArgument argument) {
-    return argument instanceof KernelArgument.Array array
-        ? new KernelArgument.Array(
-            ProbeMemory.unwrap(array.memory(), array.byteOffset(), 0), array.byteOffset())
-        : argument;
+        Call.LAUNCH,
+        () -> real.launch(code, workItems, List.copyOf(unwrapped)),
+        used.toArray(Resource[]::new));
   }
 
   @Override
   public void run(Runnable task) {
-    command(() -> real.run(task));
+    command(Call.RUN, () -> real.run(task));
   }
 
   @Override
   public Marker record() {
-    probe.note(Call.RECORD);
-    ProbeMarker marker = new ProbeMarker(probe, this);
-    submit(
-        null,
+    return alone(
+        Call.RECORD,
         () -> {
-          try {
-            marker.issue(real.record(), failure);
-          } catch (RuntimeException e) {
-            marker.issue(null, e);
-            throw e;
-          }
+          ProbeMarker marker = new ProbeMarker(this);
+          backlog.submit(this, null, () -> issue(marker));
+          return marker;
         });
-    return ledger.opened(marker);
+  }
+
+  /** A marker that the real queue refuses reports that as a failure of queued work. */
+  private void issue(ProbeMarker marker) {
+    try {
+      marker.issue(probe.ask(real::record), failure);
+    } catch (RuntimeException e) {
+      marker.issue(null, e);
+    }
   }
 
   @Override
   public Optional<TimedMarker> tryRecordTimed() {
-    return call(() -> backlog.attempt(this, real::tryRecordTimed, Optional.<TimedMarker>empty()))
+    return alone(
+            Call.RECORD_TIMED,
+            () -> backlog.attempt(this, real::tryRecordTimed, Optional::<TimedMarker>empty))
         .map(
             timed -> {
-              ledger.count(Call.RECORD);
-              ProbeMarker marker = ledger.opened(new ProbeMarker(probe, this));
+              ProbeMarker marker = new ProbeMarker(this);
               marker.issue(timed, failure);
               return marker;
             });
@@ -139,74 +176,107 @@ final class ProbeQueue implements CommandQueue {
 
   @Override
   public void waitFor(Marker marker) {
-    probe.note(Call.WAIT_FOR);
     ProbeMarker awaited = (ProbeMarker) marker;
-    ledger.checkOpen(awaited);
-    ledger.require(awaited.queue() != this, () -> "it made " + this + " wait for itself");
-    submit(awaited, () -> awaited.holdBack(real));
+    awaited.checkOpen();
+    watch.require(awaited.queue() != this, () -> "it made " + this + " wait for itself");
+    alone(
+        Call.WAIT_FOR,
+        () -> {
+          backlog.submit(this, awaited, () -> awaited.holdBack(real));
+          return progress.add();
+        });
   }
 
   @Override
   public void interop(Runnable action) {
-    backlog.flush(this);
-    real.interop(action);
+    watch.require(
+        !Thread.currentThread().isVirtual(), () -> "it ran an action on a virtual thread");
+    alone(
+        Call.INTEROP,
+        () -> {
+          backlog.flush(this);
+          real.interop(action);
+          return progress.add();
+        });
     probe.takeNativeWork().forEach(work -> work.accept(this));
   }
 
   @Override
   public List<Object> nativeHandles() {
+    checkOpen();
     return real.nativeHandles();
   }
 
   @Override
-  public void close() {
-    ledger.closed(this);
-    boolean hadWork = backlog.flush(this);
-    if (probe.hasFaked() || hadWork) {
-      // The real driver knows of no failure, so it may count on its work being done.
-      try (Marker end = real.record()) {
-        end.await();
+  void dispose() {
+    watch.require(!isInCall.get(), () -> "it closed " + this + " during a call");
+    boolean isIdle = progress.hasFinished(progress.given());
+    backlog.flush(this);
+    try (late;
+        real) {
+      if (!isIdle && (watch.hasFaulted() || !probe.hasFailed())) {
+        // The real driver knows of no failure, so it may count on its work being done.
+        try (Marker end = real.record()) {
+          end.await();
+        }
       }
+    } finally {
+      progress.finishThrough(progress.given());
     }
-    real.close();
-    ledger.require(
-        !hadWork || probe.hasFaked(), () -> "it closed " + this + " before its work was done");
+    watch.require(
+        isIdle || probe.hasFailed(), () -> "it closed " + this + " before its work was done");
   }
 
-  private void checkSides(Memory source, Memory target) {
-    ledger.require(
-        !ProbeMemory.isPinned(source) || !ProbeMemory.isPinned(target),
+  private void checkSides(ProbeMemory source, ProbeMemory target) {
+    watch.require(
+        !source.isPinned() || !target.isPinned(),
         () -> "it asked for a copy from pinned to pinned memory");
   }
 
-  private void command(Runnable work) {
-    probe.note(Call.COMMAND);
-    Optional<DeviceException> faked = probe.takeQueuedFailure();
-    submit(null, faked.isPresent() ? () -> failWith(faked.get()) : work);
-  }
-
-  private boolean attempt(Supplier<Boolean> work) {
-    boolean accepted = call(() -> backlog.attempt(this, work, false));
-    if (accepted) {
-      probe.note(Call.COMMAND);
-      probe.takeQueuedFailure().ifPresent(this::failWith);
-    }
-    return accepted;
-  }
-
-  private void submit(@Nullable ProbeMarker after, Runnable work) {
-    call(
+  private void command(Call call, Runnable work, Resource... used) {
+    alone(
+        call,
         () -> {
-          backlog.submit(this, after, work);
-          return true;
+          Optional<DeviceException> faked = probe.takeQueuedFailure();
+          backlog.submit(this, null, faked.isPresent() ? () -> failWith(faked.get()) : work);
+          return noteUses(used);
         });
   }
 
-  private <R> R call(Supplier<R> work) {
-    ledger.checkOpen(this);
-    ledger.require(!isInCall.getAndSet(true), () -> "two threads called " + this + " at once");
+  /** A queue that is kept back must answer before the real one has been asked. */
+  private boolean offer(Call call, Supplier<Boolean> now, Runnable later, Resource... used) {
+    Supplier<Boolean> promise =
+        () -> {
+          if (late.mayTake(call)) {
+            backlog.submit(this, null, later);
+          }
+          return late.mayTake(call);
+        };
+    return alone(
+        call,
+        () -> {
+          boolean taken = backlog.attempt(this, now, promise);
+          if (taken) {
+            probe.takeQueuedFailure().ifPresent(this::failWith);
+            noteUses(used);
+          }
+          return taken;
+        });
+  }
+
+  private long noteUses(Resource[] used) {
+    long number = progress.add();
+    for (Resource resource : used) {
+      resource.noteUse(progress, number);
+    }
+    return number;
+  }
+
+  private <R> R alone(Call call, Supplier<R> work) {
+    watch.require(!isInCall.getAndSet(true), () -> "two threads called " + this + " at once");
     try {
-      return work.get();
+      enter(call);
+      return probe.ask(work);
     } finally {
       isInCall.set(false);
     }

@@ -1,6 +1,6 @@
 /**
- * A driver around the one under test, which counts, checks, delays and fails its calls. It is not
- * public API.
+ * A driver around the one under test, which holds Ferry to the SPI, and counts, delays and fails
+ * its calls. It is not public API.
  */
 @NullMarked
 package dev.ferry.tck.probe;

@@ -6,18 +6,16 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.Ferry;
 import dev.ferry.Kernel;
-import dev.ferry.Priority;
 import dev.ferry.spi.Backend;
-import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
-import dev.ferry.spi.Memory;
+import dev.ferry.tck.probe.Borrowed;
 import dev.ferry.tck.probe.Probe;
+import dev.ferry.tck.probe.ProbeBackend;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -87,33 +85,15 @@ public final class Candidate implements AutoCloseable {
     if (shared == null) {
       shared = newDriver();
     }
-    return new Borrowed(shared);
+    return new Borrowed(shared, kernels);
   }
 
   Driver newDriver() {
     return backend.open(info.index(), Rig.options());
   }
 
-  Device open(Driver driver, DeviceOptions options) {
-    return Ferry.open(
-        new Backend() {
-          @Override
-          public String name() {
-            return info.backend();
-          }
-
-          @Override
-          public List<DeviceInfo> devices() {
-            return devices;
-          }
-
-          @Override
-          public Driver open(int index, DeviceOptions ignored) {
-            return driver;
-          }
-        },
-        info.index(),
-        options);
+  Device open(Probe probe, DeviceOptions options) {
+    return Ferry.open(new ProbeBackend(backend, devices, _ -> probe), info.index(), options);
   }
 
   @Override
@@ -125,51 +105,5 @@ public final class Candidate implements AutoCloseable {
     if (driver != null) {
       driver.close();
     }
-  }
-
-  private final class Borrowed implements Driver {
-    private final Driver real;
-
-    Borrowed(Driver real) {
-      this.real = real;
-    }
-
-    @Override
-    public Memory allocate(long byteSize) {
-      return real.allocate(byteSize);
-    }
-
-    @Override
-    public Memory allocatePinned(long byteSize) {
-      return real.allocatePinned(byteSize);
-    }
-
-    @Override
-    public CommandQueue newQueue(String name, Priority priority) {
-      return real.newQueue(name, priority);
-    }
-
-    @Override
-    public OptionalLong freeBytes() {
-      return real.freeBytes();
-    }
-
-    @Override
-    public boolean runsOnHost() {
-      return real.runsOnHost();
-    }
-
-    @Override
-    public CompiledKernel compile(Kernel kernel) {
-      return new Probe.Lent(kernels.computeIfAbsent(kernel, real::compile));
-    }
-
-    @Override
-    public List<Object> nativeHandles() {
-      return real.nativeHandles();
-    }
-
-    @Override
-    public void close() {}
   }
 }

@@ -24,6 +24,7 @@ import dev.ferry.Stream;
 import dev.ferry.spi.Backend;
 import dev.ferry.spi.Driver;
 import dev.ferry.tck.probe.Probe;
+import dev.ferry.tck.probe.Watch;
 import dev.ferry.tck.report.Size;
 import java.io.Closeable;
 import java.io.IOException;
@@ -81,7 +82,7 @@ public final class Rig implements AutoCloseable {
     probe =
         Suppliers.memoize(
             () -> {
-              Probe made = new Probe(driver.get(), candidate.info());
+              Probe made = new Watch().open(driver, candidate.info());
               kept.addLast(made::verify);
               return made;
             });

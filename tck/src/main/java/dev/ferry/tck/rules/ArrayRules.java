@@ -107,7 +107,7 @@ final class ArrayRules {
   void workOnNoElementsDoesNothing(Rig rig, Kind kind) {
     Shadowed<Float> parent = rig.noise(kind, FLOAT32, 10);
     rig.device().synchronize();
-    int commands = rig.probe().calls(Call.COMMAND);
+    int commands = rig.probe().calls(Call.COMMANDS);
     for (Kind other : Kind.values()) {
       Shadowed<Float> empty = rig.fresh(other, FLOAT32, ROW_MAJOR, 0);
       rig.copy(empty, parent.subBuffer(10, 0));
@@ -119,7 +119,7 @@ final class ArrayRules {
       assertEquals(0, empty.array().length());
     }
     rig.fill(parent.slice(0, 7, 7, 2), 1f);
-    assertEquals(commands, rig.probe().calls(Call.COMMAND), "Commands given to the driver");
+    assertEquals(commands, rig.probe().calls(Call.COMMANDS), "Commands given to the driver");
     rig.assertMatchesShadow();
   }
 

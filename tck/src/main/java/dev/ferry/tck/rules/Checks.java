@@ -8,26 +8,27 @@ import java.util.List;
 
 /** Every test of the kit. */
 public final class Checks {
+  /** In alphabetical order. */
   static final List<Class<?>> SUITES =
       List.of(
           ArrayRules.class,
-          ViewRules.class,
           CopyRules.class,
-          NumpyRules.class,
+          DriverRules.class,
+          ErrorRules.class,
+          EventRules.class,
           FillRules.class,
           GigabyteRules.class,
-          OrderRules.class,
-          EventRules.class,
-          ThreadRules.class,
-          ProgramRules.class,
-          LifetimeRules.class,
-          MemoryRules.class,
-          MappingRules.class,
           KernelRules.class,
+          LifetimeRules.class,
+          MappingRules.class,
+          MemoryRules.class,
           NativeRules.class,
-          ErrorRules.class,
+          NumpyRules.class,
+          OrderRules.class,
+          ProgramRules.class,
           SelectionRules.class,
-          DriverRules.class);
+          ThreadRules.class,
+          ViewRules.class);
 
   private Checks() {}
 

@@ -99,9 +99,9 @@ final class CopyRules {
                 .slice(1, 0, side, 2)
                 .slice(2, 0, 10L * side, 2)
                 .slice(3, 1, 10L * side, 2))) {
-      int before = rig.probe().calls(Call.COMMAND);
+      int before = rig.probe().calls(Call.COMMANDS);
       rig.copy(view, rig.noise(PLAIN, FLOAT32, view.array().extents()));
-      assertAtMost(32, rig.probe().calls(Call.COMMAND) - before, "Commands to download " + view);
+      assertAtMost(32, rig.probe().calls(Call.COMMANDS) - before, "Commands to download " + view);
     }
     rig.assertMatchesShadow();
   }

@@ -51,7 +51,7 @@ final class ErrorRules {
     NdArray<Float> other = rig.noise(DEVICE, FLOAT32, 99).array();
     HostArray<Float> host = rig.noise(PINNED, FLOAT32, 3, 4).host();
     Stream stream = rig.stream();
-    int commands = rig.probe().calls(Call.COMMAND, Call.ALLOCATE);
+    int commands = rig.probe().calls(Call.REQUESTS);
     refuses(
         IndexOutOfBoundsException.class, () -> weights.subBuffer(90, 20), 90, 20, 100, "weights");
     refuses(IndexOutOfBoundsException.class, () -> weights.subBuffer(-1, 2), -1);
@@ -61,7 +61,7 @@ final class ErrorRules {
     refuses(IllegalArgumentException.class, () -> stream.copy(weights, other), 100, 99);
     refuses(IllegalArgumentException.class, () -> stream.copy(other, weights), 100, 99);
     refuses(IllegalStateException.class, () -> stream.toDevice(host));
-    assertEquals(commands, rig.probe().calls(Call.COMMAND, Call.ALLOCATE), "Driver calls");
+    assertEquals(commands, rig.probe().calls(Call.REQUESTS), "Driver calls");
     rig.assertMatchesShadow();
   }
 
@@ -138,7 +138,7 @@ final class ErrorRules {
 
   @Rule("ERROR-2")
   void exceptionFromTheDriverEndsTheDevice(Rig parent) {
-    for (Call call : List.of(Call.COMMAND, Call.RECORD, Call.WAIT_FOR)) {
+    for (Call call : List.of(Call.COPY, Call.RECORD, Call.WAIT_FOR)) {
       Rig rig = parent.another(Rig.options());
       HostArray<Integer> pinned = rig.noise(PINNED, INT32, 50).host();
       NdArray<Integer> array = rig.noise(DEVICE, INT32, 50).array();

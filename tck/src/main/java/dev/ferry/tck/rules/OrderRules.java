@@ -41,14 +41,16 @@ final class OrderRules {
     Shadowed<Integer> onDevice = rig.noise(DEVICE, INT32, 2, 64);
     Shadowed<Integer> pinned = rig.noise(PINNED, INT32, 64);
     rig.device().synchronize();
-    int before = rig.probe().calls(Call.RECORD, Call.WAIT_FOR, Call.AWAIT);
+    int before = rig.probe().calls(Call.RECORD, Call.RECORD_TIMED, Call.WAIT_FOR, Call.AWAIT);
     for (int k = 0; k < 50; k++) {
       rig.copy(pinned, onDevice.select(0, 0));
       rig.copy(onDevice.select(0, 0), onDevice.select(0, 1));
       rig.copy(onDevice.select(0, 1).subBuffer(1, 63), pinned.subBuffer(0, 63));
     }
     assertEquals(
-        before, rig.probe().calls(Call.RECORD, Call.WAIT_FOR, Call.AWAIT), "Markers and waits");
+        before,
+        rig.probe().calls(Call.RECORD, Call.RECORD_TIMED, Call.WAIT_FOR, Call.AWAIT),
+        "Markers and waits");
     rig.assertMatchesShadow();
   }
 

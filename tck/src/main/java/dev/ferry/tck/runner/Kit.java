@@ -73,7 +73,7 @@ public final class Kit {
   }
 
   /** Returns the tests that {@code request} asks for, in the order of their rules. */
-  static List<Check> checks(Request request) {
+  public static List<Check> checks(Request request) {
     List<Check> all = Checks.all();
     for (String wanted : request.rules()) {
       if (all.stream().noneMatch(check -> answersTo(check, wanted))) {

@@ -3,7 +3,10 @@ package dev.ferry.tck.runner;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
+import com.google.common.graph.Traverser;
 import dev.ferry.BackendUnavailableException;
+import dev.ferry.DeviceException;
 import dev.ferry.DeviceInfo;
 import dev.ferry.tck.report.Outcome;
 import dev.ferry.tck.report.Request;
@@ -33,6 +36,7 @@ public final class Run implements AutoCloseable {
   private @Nullable String unavailableReason;
   private @Nullable String digest;
   private int hangs;
+  private boolean deviceFailed;
 
   /** Looks for the device, and throws as {@link Kit#run} does. */
   public Run(Request request) {
@@ -66,8 +70,14 @@ public final class Run implements AutoCloseable {
     return Optional.ofNullable(candidate).map(Candidate::info);
   }
 
-  Optional<String> digest() {
+  /** Returns the digest, once the test that makes it has passed. */
+  public Optional<String> digest() {
     return Optional.ofNullable(digest);
+  }
+
+  /** Returns whether a test has hung or met a device's failure, which may outlast its driver. */
+  public boolean deviceFailed() {
+    return deviceFailed || hangs > 0;
   }
 
   /** Runs one test. Whatever the backend does becomes a result. */
@@ -102,6 +112,7 @@ public final class Run implements AutoCloseable {
       if (failure instanceof Skip skip && skip.getSuppressed().length == 0) {
         return result.apply(skip.outcome(), requireNonNull(skip.getMessage()));
       }
+      deviceFailed |= showsDeviceFailure(failure);
       failure = failure instanceof Skip ? failure.getSuppressed()[0] : failure;
       close();
     } catch (TimeLimit.Hang e) {
@@ -111,6 +122,16 @@ public final class Run implements AutoCloseable {
     // The driver may be damaged, and must not fail the next rule for this one's fault.
     candidate = tested.afresh();
     return result.apply(Outcome.FAILED, Lesson.of(request, check, failure));
+  }
+
+  private static boolean showsDeviceFailure(Throwable failure) {
+    Iterable<Throwable> all =
+        Traverser.<Throwable>forGraph(
+                thrown ->
+                    Iterables.concat(
+                        Throwables.getCausalChain(thrown), List.of(thrown.getSuppressed())))
+            .breadthFirst(failure);
+    return Iterables.any(all, DeviceException.class::isInstance);
   }
 
   private static Optional<String> perform(Check check, Rig rig) throws Exception {
@@ -129,6 +150,7 @@ public final class Run implements AutoCloseable {
     try {
       TimeLimit.call("close", timeLimit, Executors.callable(tested::close, true));
     } catch (ExecutionException | TimeLimit.Hang e) {
+      deviceFailed |= e instanceof TimeLimit.Hang || showsDeviceFailure(e);
       // LIFE-5 has tests that judge closing; here the results matter more.
       System.getLogger("dev.ferry.tck")
           .log(System.Logger.Level.WARNING, "The driver of " + tested.info() + " did not close", e);

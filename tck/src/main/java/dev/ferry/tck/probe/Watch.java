@@ -1,26 +1,34 @@
-package dev.ferry.system.watch;
+package dev.ferry.tck.probe;
 
-import java.util.Queue;
+import dev.ferry.DeviceInfo;
+import dev.ferry.spi.Driver;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What the drivers of one watched backend were asked, and what they still hold. */
+/** What some {@link Probe}s were asked, what they still hold, and which call is to fail. */
 public final class Watch {
   private final AtomicLongArray calls = new AtomicLongArray(Call.values().length);
   private final Set<Handle> open = ConcurrentHashMap.newKeySet();
-  private final Queue<AssertionError> breaches = new ConcurrentLinkedQueue<>();
+  private final AtomicReference<@Nullable AssertionError> breach = new AtomicReference<>();
   private volatile @Nullable Fault fault;
   private volatile boolean faulted;
+
+  /** Returns a probe around the driver that {@code real} opens, which {@code info} describes. */
+  public Probe open(Supplier<Driver> real, DeviceInfo info) {
+    enter(Call.OPEN);
+    return new Probe(this, real.get(), info);
+  }
 
   /** Sets the fault to come, or with null lifts it. */
   public void inject(@Nullable Fault fault) {
     this.fault = fault;
   }
 
-  /** Returns whether a fault has been thrown. */
+  /** Returns whether a failure has been made up, of which no real driver knows. */
   public boolean hasFaulted() {
     return faulted;
   }
@@ -35,12 +43,17 @@ public final class Watch {
     return open.size();
   }
 
+  /** Throws if Ferry broke a promise of the SPI, since it may have swallowed the first throw. */
+  public void assertNoBreach() {
+    AssertionError first = breach.get();
+    if (first != null) {
+      throw first;
+    }
+  }
+
   /** Throws if Ferry broke a promise of the SPI, or left something open. */
   public void assertClean() {
-    AssertionError breach = breaches.peek();
-    if (breach != null) {
-      throw breach;
-    }
+    assertNoBreach();
     if (!open.isEmpty()) {
       throw new AssertionError("Ferry left open: " + open);
     }
@@ -50,21 +63,26 @@ public final class Watch {
     long number = calls.incrementAndGet(call.ordinal());
     Fault due = fault;
     if (due != null && due.call() == call && due.first() <= number && number <= due.last()) {
-      faulted = true;
+      noteFault();
       throw due.thrown();
     }
   }
 
-  /** Keeps an illegal call from the real driver, and remembers it in case Ferry swallows it. */
-  void require(boolean kept, String promise) {
-    if (!kept) {
-      AssertionError breach = new AssertionError("Ferry broke a promise to its driver: " + promise);
-      breaches.add(breach);
-      throw breach;
+  void noteFault() {
+    faulted = true;
+  }
+
+  /** Keeps an illegal request from the real driver, which it might crash. */
+  void require(boolean legal, Supplier<String> deed) {
+    if (!legal) {
+      AssertionError failure =
+          new AssertionError("Ferry is at fault, not the driver: " + deed.get());
+      breach.compareAndSet(null, failure);
+      throw failure;
     }
   }
 
-  Set<Handle> open() {
+  Set<Handle> handles() {
     return open;
   }
 }

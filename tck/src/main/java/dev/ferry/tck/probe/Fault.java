@@ -1,6 +1,13 @@
-package dev.ferry.system.watch;
+package dev.ferry.tck.probe;
 
-/** Makes the calls of one kind, from number {@code first} to number {@code last}, throw. */
+/**
+ * Makes some calls of one kind throw.
+ *
+ * @param call their kind
+ * @param first the number of the first, counted from 1
+ * @param last the number of the last
+ * @param thrown what they throw
+ */
 public record Fault(Call call, long first, long last, RuntimeException thrown) {
   /** Fails one call, and lets the driver work on. */
   public static Fault once(Call call, long number, RuntimeException thrown) {

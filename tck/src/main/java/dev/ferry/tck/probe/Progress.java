@@ -1,4 +1,4 @@
-package dev.ferry.system.watch;
+package dev.ferry.tck.probe;
 
 import java.util.concurrent.atomic.AtomicLong;
 
