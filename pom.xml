@@ -14,6 +14,7 @@
   <modules>
     <module>bom</module>
     <module>api</module>
+    <module>compiler</module>
     <module>runtime</module>
     <module>tck</module>
     <module>backend-cpu</module>
@@ -45,6 +46,11 @@
       <dependency>
         <groupId>dev.ferry</groupId>
         <artifactId>ferry-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
+        <artifactId>ferry-compiler</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,11 @@
       </dependency>
       <dependency>
         <groupId>dev.ferry</groupId>
+        <artifactId>ferry-compiler</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
         <artifactId>ferry-runtime</artifactId>
         <version>${project.version}</version>
       </dependency>

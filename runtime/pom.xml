@@ -19,6 +19,10 @@
       <artifactId>ferry-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-compiler</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>

@@ -8,6 +8,7 @@ module dev.ferry.runtime {
   requires com.google.common;
   requires com.google.gson;
   requires dev.ferry;
+  requires dev.ferry.compiler;
   requires jdk.jfr;
 
   provides dev.ferry.internal.Engine with

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.ferry</groupId>
+    <artifactId>ferry-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>ferry-compiler</artifactId>
+  <description>Compiles Java lambdas to C and to JVM bytecode.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+  </dependencies>
+</project>

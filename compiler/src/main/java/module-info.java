@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Compiles Java lambdas to C and to JVM bytecode. Only the runtime uses it. */
+@NullMarked
+module dev.ferry.compiler {
+  requires static org.jspecify;
+  requires com.google.common;
+  requires dev.ferry;
+
+  exports dev.ferry.compiler.ir to
+      dev.ferry.runtime;
+}
