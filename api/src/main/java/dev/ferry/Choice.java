@@ -63,10 +63,14 @@ record Choice(Backend backend, DeviceInfo info, int localRank, int subscription)
               .orElseThrow(
                   () ->
                       new BackendUnavailableException(
-                          "dev.ferry:ferry-runtime is not on the class or module path." + remedy));
+                          Services.unregistered(Engine.class, "runtime.RuntimeEngine")
+                              .map(reason -> "ferry-runtime cannot be used: " + reason)
+                              .orElse(
+                                  "dev.ferry:ferry-runtime is not on the class or module path."
+                                      + remedy)));
     } catch (ServiceConfigurationError | LinkageError e) {
       throw new BackendUnavailableException(
-          "ferry-runtime could not be loaded: " + e + "." + remedy, e);
+          "ferry-runtime could not be loaded: " + e + "." + remedy + " " + Services.MERGING, e);
     }
     if (!engine.version().equals(version)) {
       throw new BackendUnavailableException(

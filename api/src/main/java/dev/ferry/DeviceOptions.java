@@ -30,8 +30,8 @@ public final class DeviceOptions {
    */
   public static DeviceOptions defaults() {
     return new DeviceOptions(
-        Settings.byteSize(Settings.MEMORY_LIMIT).orElse(Long.MAX_VALUE),
-        Settings.byteSize(Settings.PINNED_LIMIT).orElse(Long.MAX_VALUE),
+        Settings.limit(Settings.MEMORY_LIMIT).orElse(Long.MAX_VALUE),
+        Settings.limit(Settings.PINNED_LIMIT).orElse(Long.MAX_VALUE),
         Settings.flag(Settings.POOL).orElse(true),
         Settings.flag(Settings.DEBUG).orElse(false));
   }

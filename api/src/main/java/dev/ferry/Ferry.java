@@ -11,8 +11,8 @@ import java.util.List;
  *
  * <p>A selector is a backend's name, {@code name:index}, or a comma list of those in order of
  * preference; case and spaces do not matter. Blank or {@code auto} means a CUDA GPU, else another
- * backend's GPU, else {@code cpu} (SELECT-1). With no index, the launcher's node-local rank picks
- * the device (SELECT-4).
+ * backend's GPU, else {@code cpu}, and {@code gpu} means the same but never {@code cpu} (SELECT-1).
+ * With no index, the launcher's node-local rank picks the device (SELECT-4).
  *
  * <p>Each method that takes a selector throws {@link BackendUnavailableException} if nothing that
  * it names can be used, and {@link IllegalArgumentException} if it, a {@code ferry.*} property or a

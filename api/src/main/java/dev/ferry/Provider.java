@@ -28,6 +28,7 @@ final class Provider implements BackendInfo {
   private final Set<String> properties;
   private @Nullable List<DeviceInfo> devices;
   private @Nullable String reason;
+  private boolean unregistered;
 
   private Provider(String name, Backend backend) {
     this.name = name;
@@ -72,12 +73,28 @@ final class Provider implements BackendInfo {
         found.merge(provider.name, provider, Provider::clash);
       } catch (ServiceConfigurationError | LinkageError e) {
         Throwable cause = e.getCause() == null ? e : e.getCause();
-        found.put(type, new Provider(type, "it could not be created: " + cause + REMEDY));
+        // With no cause, the service file names a class that is not there.
+        String advice = cause instanceof ServiceConfigurationError ? " " + Services.MERGING : "";
+        found.put(type, new Provider(type, "it could not be created: " + cause + REMEDY + advice));
       }
+    }
+    for (String name : Services.OWN_BACKENDS.keySet()) {
+      found.computeIfAbsent(name, Provider::ifUnregistered);
     }
     List<Provider> providers = new ArrayList<>(found.values());
     Settings.reportUnknown(providers);
     return providers;
+  }
+
+  private static @Nullable Provider ifUnregistered(String name) {
+    Optional<String> reason =
+        Services.unregistered(Backend.class, requireNonNull(Services.OWN_BACKENDS.get(name)));
+    if (reason.isEmpty()) {
+      return null;
+    }
+    Provider provider = new Provider(name, reason.get());
+    provider.unregistered = true;
+    return provider;
   }
 
   private Provider clash(Provider other) {
@@ -140,9 +157,21 @@ final class Provider implements BackendInfo {
   /** Returns the devices, or throws with the reason that there are none. */
   List<DeviceInfo> usableDevices() {
     if (devices().isEmpty()) {
-      throw new BackendUnavailableException("Backend '" + name + "' is unavailable: " + reason);
+      throw new BackendUnavailableException(refusal());
     }
     return devices();
+  }
+
+  /** Returns the sentence that says why it has no devices. */
+  String refusal() {
+    return "Backend '" + name + "' is unavailable: " + unavailableReason().orElseThrow();
+  }
+
+  /** For a selection that passed this backend over: a fault of the build must not cost the GPU. */
+  void warnIfUnregistered() {
+    if (unregistered) {
+      Settings.warnOnce(refusal());
+    }
   }
 
   @Override

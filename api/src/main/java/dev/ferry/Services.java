@@ -1,19 +1,54 @@
 package dev.ferry;
 
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the class loader in which to look for backends and the runtime. */
+/** Looks for backends and the runtime, and notices those that a merged jar no longer lists. */
 final class Services {
+  /** The classes of Ferry's own backends, below its package, which a merged jar may rename. */
+  static final Map<String, String> OWN_BACKENDS =
+      Map.of(
+          "cpu", "backend.cpu.CpuBackend",
+          "cuda", "backend.cuda.CudaBackend",
+          "opencl", "backend.opencl.OpenClBackend");
+
+  static final String MERGING =
+      "A shaded jar must merge the files in META-INF/services, as Maven's ServicesResourceTransformer"
+          + " and Gradle's mergeServiceFiles() do, and keep the classes that they name.";
+
   private Services() {}
+
+  static <S> ServiceLoader<S> of(Class<S> service) {
+    return ServiceLoader.load(service, loaderFor(service));
+  }
+
+  /** Returns the reason if one of Ferry's own classes is present, but not listed as a service. */
+  static Optional<String> unregistered(Class<?> service, String ownClass) {
+    String name = Services.class.getPackageName() + "." + ownClass;
+    try {
+      Class<?> type = Class.forName(name, false, loaderFor(service));
+      return ServiceLoader.load(service, type.getClassLoader()).stream()
+              .anyMatch(provider -> provider.type() == type)
+          ? Optional.empty()
+          : Optional.of(
+              "%s is present, but META-INF/services/%s does not list it. %s"
+                  .formatted(name, service.getName(), MERGING));
+    } catch (ClassNotFoundException | ServiceConfigurationError | LinkageError e) {
+      // It is absent, or discovery has met the same error and reports it.
+      return Optional.empty();
+    }
+  }
 
   /**
    * Uses the thread's context loader if it sees this Ferry, as a plug-in's does. Otherwise it uses
    * Ferry's own: in a fat jar or a container, the common pool's threads see no application class.
    */
-  static <S> ServiceLoader<S> of(Class<S> service) {
+  private static ClassLoader loaderFor(Class<?> service) {
     ClassLoader context = Thread.currentThread().getContextClassLoader();
-    return ServiceLoader.load(service, sees(context, service) ? context : service.getClassLoader());
+    return sees(context, service) ? context : service.getClassLoader();
   }
 
   private static boolean sees(@Nullable ClassLoader loader, Class<?> type) {

@@ -32,6 +32,16 @@ class DeviceOptionsTest {
     "1_000, 1000",
     "12 bytes, 12",
     "0, 0",
+    "'1,024 M', 1073741824",
+    "'1,073,741,824', 1073741824",
+    ".5G, 536870912",
+    "1.5e9, 1500000000",
+    "2 Gigabytes, 2147483648",
+    "2 gigs, 2147483648",
+    "\"4G\", 4294967296",
+    "none, 9223372036854775807",
+    "' Unlimited', 9223372036854775807",
+    "OFF, 9223372036854775807",
     "' ', 9223372036854775807"
   })
   void sizesWorkAsPeopleTypeThem(String text, long bytes) {
@@ -51,7 +61,14 @@ class DeviceOptionsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"FALSE, false", "' off', false", "0, false", "Yes, true", "'', true"})
+  @CsvSource({
+    "FALSE, false",
+    "' off', false",
+    "0, false",
+    "Disabled, false",
+    "Yes, true",
+    "'', true"
+  })
   void flagsWorkAsPeopleTypeThem(String text, boolean usesPool) {
     assertEquals(usesPool, defaultsWith("ferry.pool", text).usesPool());
   }
@@ -60,6 +77,8 @@ class DeviceOptionsTest {
   @CsvSource({
     "ferry.memoryLimit, -1",
     "ferry.memoryLimit, '1,5G'",
+    "ferry.memoryLimit, '0,500G'",
+    "ferry.memoryLimit, 50%",
     "ferry.memoryLimit, 4X",
     "ferry.memoryLimit, 1.5",
     "ferry.pinnedLimit, 8388608T",

@@ -60,9 +60,16 @@ class SelectionTest {
 
   @ParameterizedTest
   @CsvSource({
-    "'', cpu:0", "' AUTO ', cpu:0", "OpenCL, opencl:0", "' opencl : 1 ', opencl:1",
-    "'cuda, opencl:1, cpu', opencl:1", "'opencl:7,cpu,', cpu:0", "'cuda,auto', cpu:0",
-        "'opencl\u00a0:01', opencl:1"
+    "'', cpu:0",
+    "' AUTO ', cpu:0",
+    "OpenCL, opencl:0",
+    "' opencl : 1 ', opencl:1",
+    "'cuda, opencl:1, cpu', opencl:1",
+    "'opencl:7,cpu,', cpu:0",
+    "'cuda,auto', cpu:0",
+    "'opencl\u00a0:01', opencl:1",
+    "'\"opencl:1\"', opencl:1",
+    "'GPU,opencl', opencl:0"
   })
   void selectorsWorkAsPeopleTypeThem(String selector, String expected) {
     assertEquals(expected, choose(selector, ALONE, CPU, NO_CUDA, OPENCL).info().selector());
@@ -129,6 +136,60 @@ class SelectionTest {
     assertEquals(
         "cuda:0", choose("auto", ALONE, mixed, CPU, provider("cuda", Kind.GPU)).info().selector());
     assertEquals("acme:1", choose("auto", ALONE, mixed, CPU, NO_CUDA).info().selector());
+  }
+
+  @Test
+  void gpuIsTheBestGpuAndNeverAnythingElse() {
+    Provider mixed = provider("acme", Kind.CPU, Kind.GPU, Kind.GPU);
+    Provider cuda = provider("cuda", Kind.GPU);
+    assertEquals("cuda:0", choose("GPU", ALONE, mixed, CPU, cuda).info().selector());
+    assertEquals("acme:1", choose("gpu", ALONE, mixed, CPU, NO_CUDA).info().selector());
+    assertEquals("acme:2", choose("gpu:1", ALONE, mixed, CPU).info().selector());
+    assertEquals("acme:2", choose("gpu", new LocalRank(1, 2), mixed).info().selector());
+    assertTrue(refusal("gpu:2", mixed).startsWith("There is no GPU 2. Backend 'acme' has 2"));
+    assertEquals(
+        "No GPU was found. Backend 'cuda' is unavailable: no driver was found. Install one."
+            + " You can set -Dferry.backend to one of: cpu, opencl.",
+        refusal("gpu", CPU, NO_CUDA, OPENCL));
+    assertTrue(refusal("gpu", CPU).contains("Put dev.ferry:ferry-backend-cuda or"));
+  }
+
+  @Test
+  void aBackendThatIsNamedGpuKeepsItsName() {
+    Provider named = provider("gpu", Kind.OTHER);
+    assertEquals(
+        "gpu:0", choose("gpu", ALONE, provider("cuda", Kind.GPU), named).info().selector());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      textBlock =
+          """
+          cuda cpu       => Did you mean cuda,cpu? A list needs commas.
+          cuda;cpu       => Did you mean cuda,cpu? A list needs commas.
+          CUDA or cpu    => Did you mean cuda,cpu? A list needs commas.
+          cuda:cpu       => Did you mean cuda,cpu? A list needs commas.
+          cuda:0 cpu     => Did you mean cuda:0,cpu? A list needs commas.
+          gpu opencl:1   => Did you mean gpu,opencl:1? A list needs commas.
+          opencl 1       => Did you mean opencl:1? Backend
+          opencl[1]      => Did you mean opencl:1? Backend
+          cuda_0         => Did you mean cuda:0? Backend
+          1              => as in cuda:1.
+          cdua           => Did you mean cuda?
+          gpus           => Did you mean gpu?
+          atuo           => Did you mean auto?
+          nvidia         => Did you mean cuda? If not, put its jar
+          cl             => Did you mean opencl?
+          default        => Did you mean auto?
+          tpu            => was not found. Put its jar
+          cpu:-1         => is malformed. Write a name
+          """)
+  void aSlipGetsTheAdviceThatFitsIt(String selector, String advice) {
+    String message =
+        assertThrows(RuntimeException.class, () -> choose(selector, ALONE, CPU, NO_CUDA, OPENCL))
+            .getMessage();
+    assertTrue(message.contains(advice), message);
   }
 
   @Test

@@ -23,7 +23,10 @@ public interface Engine {
 
   /** Reads the version that the build left among {@code resources}. */
   static String readVersion(Function<String, InputStream> resources) {
-    try (InputStream file = requireNonNull(resources.apply("version.txt"), "version.txt")) {
+    try (InputStream file =
+        requireNonNull(
+            resources.apply("version.txt"),
+            "Ferry's version.txt is missing. A shaded jar must keep the resources beside Ferry's classes.")) {
       return new String(file.readAllBytes(), UTF_8).strip();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -90,10 +90,21 @@ class SettingsTest {
   }
 
   @Test
+  void selectWithNoArgumentNamesWhatOpenWouldOpen() throws Exception {
+    Jvm jvm = Jvm.fresh().variable("FERRY_BACKEND", "cpu:1").options("-Dferry.cpu.devices=3");
+    assertEquals(
+        List.of("cpu:1", "cpu:1 works"), jvm.run(Probe.class, "select", "default").lines());
+    jvm.options("-Dferry.backend=cpu:2");
+    assertEquals(
+        List.of("cpu:2", "cpu:2 works"), jvm.run(Probe.class, "select", "default").lines());
+  }
+
+  @Test
   void aMisspeltPropertyIsReportedOnce() throws Exception {
     String output =
         Jvm.fresh()
             .in(folder)
+            .variable("FERRY_PINNED_LIMIT", "1G")
             .options("-Dferry.memorylimit=1G", "-Dferry.cpu.device=2", "-Dferry.tck.seed=1")
             .run(Probe.class, "open=cpu", "open=cpu")
             .success();
@@ -101,7 +112,8 @@ class SettingsTest {
         output,
         "ferry.memorylimit. Did you mean ferry.memoryLimit?",
         "ferry.cpu.device. Did you mean ferry.cpu.devices?",
+        "FERRY_PINNED_LIMIT. Set the property, as in -Dferry.pinnedLimit=",
         "cpu:0 works");
-    assertEquals(2, output.lines().filter(line -> line.contains("Nothing reads")).count(), output);
+    assertEquals(3, output.lines().filter(line -> line.contains("Nothing reads")).count(), output);
   }
 }

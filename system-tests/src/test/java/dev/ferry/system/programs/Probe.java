@@ -13,7 +13,7 @@ import java.util.Arrays;
 public final class Probe {
   private Probe() {}
 
-  /** Takes "backends", "options", "default", and "open=SELECTOR". */
+  /** Takes "backends", "options", "select", "default", and "open=SELECTOR". */
   public static void main(String[] requests) {
     for (String request : requests) {
       try {
@@ -36,6 +36,7 @@ public final class Probe {
         System.out.println(
             options.memoryLimit() + " " + options.pinnedLimit() + " " + options.usesPool());
       }
+      case "select" -> System.out.println(Ferry.select().selector());
       case "default" -> roundTrip(Ferry.open());
       default -> roundTrip(Ferry.open(request.substring("open=".length())));
     }
