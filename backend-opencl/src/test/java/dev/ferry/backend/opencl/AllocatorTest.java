@@ -57,7 +57,7 @@ class AllocatorTest {
         allocator.device(1).close();
       }
       String log =
-          assertThrows(IllegalArgumentException.class, () -> context.build("nonsense"))
+          assertThrows(IllegalArgumentException.class, () -> context.build("nonsense", ""))
               .getMessage();
       assertTrue(log.contains("nonsense"), log);
     } finally {
