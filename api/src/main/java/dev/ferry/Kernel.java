@@ -48,7 +48,7 @@ public final class Kernel {
     return parameters;
   }
 
-  /** Returns the body for OpenCL and CUDA, if there is one. */
+  /** Returns the body for OpenCL and CUDA as it was given, if there is one. */
   public Optional<String> cBody() {
     return Optional.ofNullable(cBody);
   }
@@ -174,7 +174,9 @@ public final class Kernel {
      * Sets the statements for one item, in the C that OpenCL and CUDA share. They see the 64-bit
      * index {@code i}, each scalar, and each array as a pointer to its view's elements in storage
      * order. Complex elements have {@code .x} and {@code .y}; {@code int8_t} to {@code uint64_t}
-     * are defined; {@code return} ends the item.
+     * are defined; {@code return} ends the item. {@code abs} keeps its argument's type, {@code min}
+     * and {@code max} take mixed types, and {@code long long} has 64 bits. KERNEL-3 says what gives
+     * the same bits everywhere.
      */
     public Builder c(String body) {
       cBody = requireNonNull(body, "body");

@@ -1,7 +1,6 @@
 package dev.ferry.backend.cuda;
 
 import static dev.ferry.DataType.FLOAT32;
-import static dev.ferry.DataType.FLOAT64;
 import static dev.ferry.DataType.INT64;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -110,40 +109,28 @@ class KernelTest {
   }
 
   @Test
-  void hasTheConstantsThatOpenClHas() {
+  void whatOnlyCudaHasStillWorksBesideTheDialect() {
     Kernel kernel =
-        Kernel.builder("constants")
-            .out("r", FLOAT64)
-            .out("n", INT64)
+        Kernel.builder("own names")
+            .scalar("min", INT64)
+            .out("y", INT64)
             .c(
                 """
-                r[0] = -INFINITY; r[1] = NAN; r[2] = M_PI; r[3] = M_LN2; r[4] = M_LN10;
-                r[5] = FLT_MAX; r[6] = FLT_MIN; r[7] = FLT_EPSILON; r[8] = DBL_MAX; r[9] = DBL_MIN;
-                n[0] = INT_MIN; n[1] = UINT_MAX; n[2] = LONG_MIN; n[3] = LONG_MAX; n[4] = ULONG_MAX / 4;
+                #define max(a, b) 40
+                auto clamp = [](int a, int b, int c) { return a + b + c; };
+                const float M_PI_F = 3;
+                y[0] = max(1, 2) + clamp(1, 2, 3) + M_PI_F + 1'000LL;
+                atomicAdd((unsigned long long *) y + 1, abs(min * 1LL));
+                __device__ int labs(float);
+                y[2] = labs(1.0f * FERRY_C_DIALECT);
+                } }
+                __device__ int labs(float a) { { return a + 1;
                 """)
             .build();
-    double[] expected = {
-      Double.NEGATIVE_INFINITY,
-      Double.NaN,
-      0x1.921fb54442d18p1,
-      0x1.62e42fefa39efp-1,
-      0x1.26bb1bbb55516p1,
-      0x1.fffffep127,
-      0x1p-126,
-      0x1p-23,
-      0x1.fffffffffffffp1023,
-      0x1p-1022
-    };
     try (Device device = Ferry.open("cuda:0");
-        DeviceArray<Double> reals = device.allocate(FLOAT64, expected.length);
-        DeviceArray<Long> integers = device.allocate(INT64, 5)) {
-      device.defaultStream().launch(kernel, 1, reals, integers);
-      double[] found = new double[expected.length];
-      device.defaultStream().copy(reals, HostArray.of(found));
-      assertArrayEquals(expected, found);
-      assertArrayEquals(
-          new long[] {Integer.MIN_VALUE, 0xffffffffL, Long.MIN_VALUE, Long.MAX_VALUE, -1L >>> 2},
-          read(integers));
+        DeviceArray<Long> y = device.allocate(INT64, 3)) {
+      device.defaultStream().launch(kernel, 1, -7L, y);
+      assertArrayEquals(new long[] {1049, 7, 2}, read(y));
     }
   }
 

@@ -73,6 +73,33 @@ class KernelTest {
   }
 
   @Test
+  void whatOnlyOpenClHasStillWorksBesideTheDialect() {
+    Kernel kernel =
+        Kernel.builder("vectors")
+            .scalar("min", INT32)
+            .out("y", INT32)
+            .c(
+                """
+                #define fabsf(a) 40
+                uint4 sizes = abs((int4) (min, 2, -4, 0));
+                float2 z = clamp(sqrt((float2) (4, 81)), 3, 8.0f);
+                uchar16 bytes = max((uchar16) 5, 6);
+                y[0] = sizes.x + sizes.z; y[1] = z.x + fmax(z, 0).y; y[2] = bytes.sf + fabsf(1);
+                float labs(float);
+                y[3] = labs(FERRY_C_DIALECT);
+                } }
+                float labs(float a) { { return a + 1;
+                """)
+            .build();
+    try (Rig rig = new Rig();
+        CompiledKernel compiled = rig.driver.compile(kernel)) {
+      Memory memory = rig.device(16);
+      rig.queue.launch(compiled, 1, List.of(scalar(-3), new KernelArgument.Array(memory, 0)));
+      assertArrayEquals(bytes(7, 11, 46, 2), rig.read(memory, 0, 16));
+    }
+  }
+
+  @Test
   void multiplyAddIsNotFused() {
     Kernel kernel =
         Kernel.builder("square").inOut("y", FLOAT32).c("y[0] = y[0] * y[0] + y[1];").build();

@@ -13,6 +13,7 @@ public final class Checks {
       List.of(
           ArrayRules.class,
           CopyRules.class,
+          DialectRules.class,
           DriverRules.class,
           ErrorRules.class,
           EventRules.class,
