@@ -20,7 +20,7 @@ final class NvrtcSearch {
   private static final List<String> TOOLKIT_VARIABLES =
       List.of("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX");
   private static final List<String> LIBRARY_FOLDERS =
-      List.of(".", "lib64", "lib", "bin", "bin/x64", "Library/bin");
+      List.of(".", "lib64", "lib", "bin", "bin/x64", "bin/x86_64", "Library/bin");
   private static final Map<String, Optional<Nvrtc>> LOADED = new ConcurrentHashMap<>();
 
   private NvrtcSearch() {}
@@ -33,7 +33,7 @@ final class NvrtcSearch {
   static Nvrtc find(Gpu gpu) {
     String named = System.getProperty(PROPERTY, "").strip();
     Set<String> objections = new LinkedHashSet<>();
-    for (String library : named.isEmpty() ? usualPlaces() : within(new File(named))) {
+    for (String library : named.isEmpty() ? usualPlaces() : namedPlaces(new File(named))) {
       Nvrtc nvrtc = LOADED.computeIfAbsent(library, NvrtcSearch::load).orElse(null);
       if (nvrtc != null) {
         Optional<String> objection = nvrtc.objection(gpu.driverVersion(), gpu.architecture());
@@ -70,7 +70,14 @@ final class NvrtcSearch {
           .sorted((one, other) -> other.compareTo(one))
           .forEach(toolkit -> libraries.addAll(within(toolkit)));
     }
+    PipFolders.of(System.getenv()).forEach(folder -> libraries.addAll(within(folder)));
     return libraries;
+  }
+
+  private static List<String> namedPlaces(File named) {
+    return Stream.concat(Stream.of(named), PipFolders.within(named))
+        .flatMap(place -> within(place).stream())
+        .toList();
   }
 
   /** Lists the libraries in a place that may be a toolkit, its library folder, or the library. */
