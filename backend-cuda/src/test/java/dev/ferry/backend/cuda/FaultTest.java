@@ -19,9 +19,9 @@ import dev.ferry.HostPinnedArray;
 import dev.ferry.Kernel;
 import dev.ferry.Stream;
 import dev.ferry.backend.cuda.probe.Probe;
+import dev.ferry.tck.fork.Jvm;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import jcuda.driver.CUresult;
@@ -113,8 +113,8 @@ class FaultTest {
   @ParameterizedTest
   @CsvSource({"2, admits no process", "3, admits one process at a time"})
   void namesAComputeModeThatKeepsThisProcessOut(int mode, String reason) throws Exception {
-    Map<String, String> environment = Map.of("FERRY_STAND_IN_COMPUTE_MODE", "" + mode);
-    String line = Fork.start(environment, List.of(), Probe.class).lines().getFirst();
+    Jvm jvm = Installed.jvm().variable("FERRY_STAND_IN_COMPUTE_MODE", "" + mode);
+    String line = jvm.run(Probe.class).lines().getFirst();
     assertTrue(line.contains(reason), line);
   }
 

@@ -3,18 +3,17 @@ package dev.ferry.backend.cuda;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.fail;
-import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Capability;
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.runner.Required;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.Locale;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -30,6 +29,8 @@ final class Installed implements BeforeEachCallback, AfterEachCallback {
           "FAIL_AT",
           "FAILURE",
           "GLITCH_AT",
+          "MODULE_BYTES",
+          "STACK_BYTES",
           "JIT_STATUS",
           "PITCHED_STATUS",
           "DROP_WAITS",
@@ -62,7 +63,8 @@ final class Installed implements BeforeEachCallback, AfterEachCallback {
     try {
       return Installation.gpus().getFirst();
     } catch (BackendUnavailableException e) {
-      return missing(e.getMessage() + " Or install gcc and g++, for the stand-in driver.");
+      return Required.failOrSkip(
+          "cuda", e.getMessage() + " Or install gcc and g++, for the stand-in driver.");
     }
   }
 
@@ -72,12 +74,12 @@ final class Installed implements BeforeEachCallback, AfterEachCallback {
         .devices()
         .getFirst()
         .unsupportedReason(Capability.KERNELS)
-        .ifPresent(Installed::missing);
+        .ifPresent(reason -> Required.failOrSkip("cuda", reason));
   }
 
-  private static <T> T missing(String reason) {
-    String required = System.getProperty("ferry.tck.require", "").toLowerCase(Locale.ROOT);
-    return required.contains("cuda") ? fail(reason) : abort(reason);
+  /** Returns another JVM, for what can happen only once in a process. */
+  static Jvm jvm() {
+    return Jvm.fresh().options("-Xcheck:jni");
   }
 
   static boolean isStandIn() {

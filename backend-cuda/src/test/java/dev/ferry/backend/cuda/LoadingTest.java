@@ -5,13 +5,22 @@ import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.backend.cuda.probe.KernelProbe;
+import dev.ferry.backend.cuda.probe.PrintingProbe;
 import dev.ferry.backend.cuda.probe.Probe;
+import dev.ferry.tck.fork.Jvm;
+import dev.ferry.tck.fork.Transcript;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,6 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Starting up, in forked JVMs. Each test sees all that was printed, so any noise fails it. */
 class LoadingTest {
   private static final List<String> TRANSPOSED = List.of("[1, 4, 2, 5, 3, 6]");
+  private static final List<String> WITH_NVRTC_12 =
+      List.of("CUDA driver .*, NVRTC 12.*", String.valueOf(2 * Math.PI));
 
   @TempDir Path temp;
 
@@ -52,12 +63,11 @@ class LoadingTest {
   @Test
   void eightJvmsStartTogetherOnOneEmptyTempFolder() throws Exception {
     Installed.gpu();
-    List<Fork> forks = new ArrayList<>();
-    for (int count = 0; count < 8; count++) {
-      forks.add(probe(Map.of()));
-    }
-    for (Fork fork : forks) {
-      assertEquals(TRANSPOSED, fork.lines());
+    try (ExecutorService starters = Executors.newVirtualThreadPerTaskExecutor()) {
+      Callable<Transcript> start = () -> probe(Map.of());
+      for (Future<Transcript> ended : starters.invokeAll(Collections.nCopies(8, start))) {
+        assertEquals(TRANSPOSED, ended.get().lines());
+      }
     }
     assumeTrue(!Platform.WINDOWS, "Windows cannot delete a loaded library.");
     assertEquals(List.of(), leftovers());
@@ -75,7 +85,7 @@ class LoadingTest {
     Installed.gpu();
     Path file = Files.createFile(temp.resolve("file"));
     List<String> lines =
-        Fork.start(Map.of(), List.of("-Djava.io.tmpdir=" + file), Probe.class).lines().stream()
+        Installed.jvm().options("-Djava.io.tmpdir=" + file).run(Probe.class).lines().stream()
             .filter(line -> !line.startsWith("WARNING: java.io.tmpdir")) // the JVM's own
             .toList();
     assertUnavailable("could not be unpacked into .*Set -Djava.io.tmpdir", lines);
@@ -84,8 +94,9 @@ class LoadingTest {
   @Test
   void namesAMissingNativesJar() throws Exception {
     Installed.gpu();
-    String path = Fork.CLASS_PATH.replace(Fork.entries("jcuda-natives"), temp.toString());
-    List<String> lines = Fork.start(Map.of(), List.of("-cp", path), Probe.class).lines();
+    Jvm jvm =
+        Installed.jvm().classPath(path -> path.removeIf(jar -> jar.contains("jcuda-natives")));
+    List<String> lines = jvm.run(Probe.class).lines();
     assertUnavailable("Add org.jcuda:jcuda-natives", lines);
   }
 
@@ -93,29 +104,30 @@ class LoadingTest {
   void worksOnTheModulePath() throws Exception {
     Installed.gpu();
     String modules =
-        "/(api|runtime|backend-cuda)/target/classes|/ferry-(api|runtime)-|/gson-|/guava-|/failureaccess-|/jcuda-";
-    List<String> options =
-        List.of(
-            "-cp",
-            Fork.entries("backend-cuda/target/test-classes"),
-            "--module-path=" + Fork.entries(modules),
-            "--add-modules=dev.ferry",
-            "--enable-native-access=dev.ferry.backend.cuda,jcuda");
-    assertEquals(TRANSPOSED, Fork.start(Map.of(), options, Probe.class).lines());
+        "/(api|compiler|runtime|backend-cuda)/target/classes|/ferry-(api|compiler|runtime)-|/gson-|/guava-|/failureaccess-|/jcuda-";
+    Jvm jvm =
+        Installed.jvm()
+            .options(
+                "-cp",
+                entries("backend-cuda/target/test-classes"),
+                "--module-path=" + entries(modules),
+                "--add-modules=dev.ferry",
+                "--enable-native-access=dev.ferry.backend.cuda,jcuda");
+    assertEquals(TRANSPOSED, jvm.run(Probe.class).lines());
   }
 
   @Test
   void followsTheVisibleDevicesAndWorksWithoutNvrtc() throws Exception {
     Installed.needStandIn();
-    Map<String, String> environment = Map.of("CUDA_VISIBLE_DEVICES", "1");
-    List<String> options = List.of("-Dferry.cuda.nvrtc=" + temp);
+    Jvm jvm =
+        Installed.jvm().variable("CUDA_VISIBLE_DEVICES", "1").options("-Dferry.cuda.nvrtc=" + temp);
     assertLinesMatch(
         List.of(
             TRANSPOSED.getFirst(),
             "CUDA stand-in 1, not a GPU",
             ".*1.?",
             ".*ferry.cuda.nvrtc is '.*', where NVRTC 12 or 13 could not be loaded.*"),
-        Fork.start(environment, options, Probe.class, "details").lines());
+        jvm.run(Probe.class, "details").lines());
   }
 
   @ParameterizedTest
@@ -125,23 +137,59 @@ class LoadingTest {
   })
   void passesOverNvrtc13For(String what, String capability, String driver) throws Exception {
     Installed.needStandIn();
+    Map<String, String> environment =
+        Map.of(
+            "CONDA_PREFIX", nvrtc12().toString(),
+            "FERRY_STAND_IN_COMPUTE_CAPABILITY", capability,
+            "FERRY_STAND_IN_DRIVER_VERSION", driver);
+    assertLinesMatch(
+        WITH_NVRTC_12, Installed.jvm().variables(environment).run(KernelProbe.class).lines(), what);
+  }
+
+  @Test
+  void findsAnNvrtcThatPipInstalled() throws Exception {
+    Installed.needStandIn();
+    Path older = nvrtc12();
+    Path nvidia = Files.createDirectories(temp.resolve("lib/python3.12/site-packages/nvidia"));
+    Files.createSymbolicLink(nvidia.resolve("cuda_nvrtc"), older);
+    // The card is too old for any NVRTC 13 that is found earlier.
+    Jvm jvm =
+        Installed.jvm()
+            .variable("FERRY_STAND_IN_COMPUTE_CAPABILITY", "61")
+            .variable("VIRTUAL_ENV", temp.toString());
+    assertLinesMatch(WITH_NVRTC_12, jvm.run(KernelProbe.class).lines());
+  }
+
+  @Test
+  void whatAKernelPrintsIsOutWhenAWaitForItEnds() throws Exception {
+    Installed.needStandIn(); // a real driver leaves it in the C library's buffer, behind a pipe
+    Installed.needNvrtc();
+    assertEquals(
+        List.of("item 2", "synchronized", "item 2", "awaited"),
+        Installed.jvm().run(PrintingProbe.class).lines());
+  }
+
+  private static Path nvrtc12() {
     Path older = Path.of(System.getenv().getOrDefault("CUDA_HOME", "/usr/local/cuda"), "12");
     assumeTrue(
         Files.isDirectory(older),
         "It needs NVRTC 12: micromamba create -p " + older + " -c conda-forge cuda-nvrtc=12.0.76");
-    Map<String, String> environment =
-        Map.of(
-            "CONDA_PREFIX", older.toString(),
-            "FERRY_STAND_IN_COMPUTE_CAPABILITY", capability,
-            "FERRY_STAND_IN_DRIVER_VERSION", driver);
-    assertLinesMatch(
-        List.of("CUDA driver .*, NVRTC 12.*", String.valueOf(2 * Math.PI)),
-        Fork.start(environment, List.of(), KernelProbe.class).lines(),
-        what);
+    return older;
   }
 
-  private Fork probe(Map<String, String> environment) throws IOException {
-    return Fork.start(environment, List.of("-Djava.io.tmpdir=" + temp), Probe.class);
+  private Transcript probe(Map<String, String> environment)
+      throws IOException, InterruptedException {
+    return Installed.jvm()
+        .variables(environment)
+        .options("-Djava.io.tmpdir=" + temp)
+        .run(Probe.class);
+  }
+
+  /** Returns the entries of the class path in which {@code pattern} occurs. */
+  private static String entries(String pattern) {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(entry -> entry.replace('\\', '/').matches(".*(" + pattern + ").*"))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   private static void assertUnavailable(String reason, List<String> lines) {

@@ -20,6 +20,7 @@ import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Driver;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
+import dev.ferry.tck.fork.Transcript;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -27,7 +28,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import jcuda.driver.CUDA_MEMCPY2D;
@@ -176,17 +176,18 @@ class StandInTest {
             "CUDA stand-in: cuMemFree_v2 refused: .* is no live device allocation",
             "CUDA stand-in: leaked 1 device allocation(s)",
             "CUDA stand-in: leaked 1 context reference(s)"),
-        Fork.start(Map.of(), List.of(), Careless.class).lines());
+        Installed.jvm().run(Careless.class).lines());
   }
 
   @Test
   void deviceAddressesFaultOnTheHost(@TempDir Path temp) throws Exception {
     Path report = temp.resolve("crash.log");
-    List<String> options = List.of("-XX:ErrorFile=" + report, "-XX:-CreateCoredumpOnCrash");
-    Process process = Fork.start(Map.of(), options, Careless.class, "touch").process();
-    String output = new String(process.getInputStream().readAllBytes());
-    assertNotEquals(0, process.waitFor());
-    assertTrue(output.contains("SIGSEGV"), output);
+    Transcript crash =
+        Installed.jvm()
+            .options("-XX:ErrorFile=" + report, "-XX:-CreateCoredumpOnCrash")
+            .run(Careless.class, "touch");
+    assertNotEquals(0, crash.status());
+    assertTrue(crash.output().contains("SIGSEGV"), crash.output());
   }
 
   @Test
@@ -200,8 +201,8 @@ class StandInTest {
     try (Stream<Path> files = Files.list(Path.of("src/test/c"))) {
       files.map(Path::toString).filter(file -> file.endsWith(".c")).forEach(command::add);
     }
-    Process compiler = new ProcessBuilder(command).redirectErrorStream(true).start();
-    assertEquals(List.of(), new Fork(compiler).lines());
+    assertEquals(
+        "", Transcript.of(new ProcessBuilder(command).redirectErrorStream(true)).success());
   }
 
   /** Frees an allocation too late, and if given an argument touches it first. */
