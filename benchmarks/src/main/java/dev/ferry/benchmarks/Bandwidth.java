@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.math.Quantiles;
 import dev.ferry.HostArray;
 import dev.ferry.NdArray;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Effort;
-import dev.ferry.benchmarks.harness.Lane;
 import dev.ferry.benchmarks.harness.Rig;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,9 +55,10 @@ record Bandwidth(int byteSize, Map<Route, Double> gigabytesASecond) {
               case PINNED_UP, HEAP_UP, ON_DEVICE -> blank;
             };
         rig.stream().fill(target, (byte) 0);
-        Lane lane = rig.lane(1, () -> rig.stream().copy(source, target), data, target);
-        rates.put(route, byteSize / medianNanos(lane.work(), time));
-        lane.check().run();
+        Contender contender =
+            rig.contender(1, () -> rig.stream().copy(source, target), data, target);
+        rates.put(route, byteSize / medianNanos(contender.work(), time));
+        contender.check().run();
       }
     }
     return new Bandwidth(byteSize, rates);

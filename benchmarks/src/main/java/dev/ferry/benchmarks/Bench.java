@@ -3,8 +3,8 @@ package dev.ferry.benchmarks;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.benchmarks.Result.Status;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Effort;
-import dev.ferry.benchmarks.harness.Lane;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Gauge;
@@ -42,9 +42,9 @@ record Bench(DeviceInfo device, Setting setting) {
 
   private List<Result> check(Race race) {
     try (Rig rig = new Rig(device.selector(), Effort.CHECK)) {
-      for (Lane lane : race.lanes().apply(rig)) {
-        lane.work().run();
-        lane.check().run();
+      for (Contender contender : race.contenders().apply(rig)) {
+        contender.work().run();
+        contender.check().run();
       }
     }
     return List.of(Result.untimed(race, Status.CHECKED, null));

@@ -61,18 +61,18 @@ record Result(
   static List<Result> of(Race race, Timing timing) {
     List<Result> results = new ArrayList<>();
     for (Baseline baseline : race.baselines()) {
-      int lane = results.size() + 1;
-      double ratio = timing.ratio(lane, 2);
+      int contender = results.size() + 1;
+      double ratio = timing.ratio(contender, 2);
       Double target = baseline.target().isPresent() ? baseline.target().getAsDouble() : null;
       Comparison comparison =
           new Comparison(
               baseline.name(),
               race.bytes(),
               timing.nanos(0),
-              timing.nanos(lane),
+              timing.nanos(contender),
               ratio,
-              timing.ratio(lane, 1),
-              timing.ratio(lane, 3),
+              timing.ratio(contender, 1),
+              timing.ratio(contender, 3),
               target);
       Status status =
           target == null ? Status.MEASURED : ratio >= target ? Status.MET : Status.MISSED;

@@ -19,21 +19,21 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** The nanoseconds that an operation took, for each lane of a race in each round. */
+/** The nanoseconds that an operation took, for each contender of a race in each round. */
 final class Timing {
   private final double[][] nanos;
 
-  /** {@code turns} lists the lanes of the first round, then those of the second, and so on. */
-  Timing(int lanes, double... turns) {
-    nanos = new double[lanes][turns.length / lanes];
+  /** {@code turns} lists the contenders of the first round, then those of the second, and so on. */
+  Timing(int contenders, double... turns) {
+    nanos = new double[contenders][turns.length / contenders];
     for (int turn = 0; turn < turns.length; turn++) {
-      nanos[turn % lanes][turn / lanes] = turns[turn];
+      nanos[turn % contenders][turn / contenders] = turns[turn];
     }
   }
 
   /** Runs {@code race} under JMH, in {@code forks} new JVMs: one, or none. */
   static Timing of(Race race, String selector, Effort effort, int forks) {
-    int lanes = race.baselines().size() + 1;
+    int contenders = race.baselines().size() + 1;
     int shortening = race.id().equals(GrowthRows.LONGEST) ? 3 : 1;
     Options options =
         new OptionsBuilder()
@@ -43,9 +43,9 @@ final class Timing {
             .mode(Mode.AverageTime)
             .timeUnit(TimeUnit.NANOSECONDS)
             .forks(forks)
-            .warmupIterations(effort.warmUpRounds() / shortening * lanes)
+            .warmupIterations(effort.warmUpRounds() / shortening * contenders)
             .warmupTime(TimeValue.milliseconds(effort.turnMillis()))
-            .measurementIterations(effort.rounds() / shortening * lanes)
+            .measurementIterations(effort.rounds() / shortening * contenders)
             .measurementTime(TimeValue.milliseconds(effort.turnMillis()))
             .syncIterations(false)
             .shouldFailOnError(true)
@@ -60,7 +60,7 @@ final class Timing {
       Collection<IterationResult> turns =
           new Runner(options).runSingle().getAggregatedResult().getIterationResults();
       return new Timing(
-          lanes,
+          contenders,
           turns.stream()
               .mapToDouble(
                   turn -> requireNonNull(turn.getSecondaryResults().get("operations")).getScore())
@@ -77,15 +77,17 @@ final class Timing {
     }
   }
 
-  /** Returns a lane's median. Ferry is lane 0. */
-  double nanos(int lane) {
-    return Quantiles.median().compute(nanos[lane]);
+  /** Returns a contender's median. Ferry is contender 0. */
+  double nanos(int contender) {
+    return Quantiles.median().compute(nanos[contender]);
   }
 
-  /** Returns quartile 1, 2 or 3, over the rounds, of Ferry's speed as a multiple of a lane's. */
-  double ratio(int lane, int quartile) {
+  /**
+   * Returns quartile 1, 2 or 3, over the rounds, of Ferry's speed as a multiple of a contender's.
+   */
+  double ratio(int contender, int quartile) {
     double[] ratios = new double[nanos[0].length];
-    Arrays.setAll(ratios, round -> nanos[lane][round] / nanos[0][round]);
+    Arrays.setAll(ratios, round -> nanos[contender][round] / nanos[0][round]);
     return Quantiles.quartiles().index(quartile).compute(ratios);
   }
 }

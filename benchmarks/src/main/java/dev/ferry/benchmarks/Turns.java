@@ -1,7 +1,7 @@
 package dev.ferry.benchmarks;
 
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Effort;
-import dev.ferry.benchmarks.harness.Lane;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Race;
@@ -18,9 +18,9 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * The JMH benchmark of any race. Its lanes take turns, one an iteration, so that a machine that
- * speeds up or slows down does so for all of them. Read it by iteration, as {@link Timing} does:
- * JMH's own summary would mix the lanes.
+ * The JMH benchmark of any race. Its contenders take turns, one an iteration, so that a machine
+ * that speeds up or slows down does so for all of them. Read it by iteration, as {@link Timing}
+ * does: JMH's own summary would mix the contenders.
  */
 @State(Scope.Thread)
 public class Turns {
@@ -33,7 +33,7 @@ public class Turns {
   public String row = "";
 
   private @Nullable Rig rig;
-  private List<Lane> lanes = List.of();
+  private List<Contender> contenders = List.of();
   private int turn = -1;
 
   /** What a turn got done, which JMH turns into a time for one operation. */
@@ -50,14 +50,14 @@ public class Turns {
     }
   }
 
-  /** Opens the device and sets up the lanes. */
+  /** Opens the device and sets up the contenders. */
   @Setup(Level.Trial)
   public void open() {
     Rig opened = new Rig(selector, Effort.FULL);
     try {
       for (Row candidate : Rows.on(opened.device().info().backend())) {
         if (candidate instanceof Race race && race.id().equals(row)) {
-          lanes = race.lanes().apply(opened);
+          contenders = race.contenders().apply(opened);
         }
       }
       rig = opened;
@@ -68,25 +68,25 @@ public class Turns {
     }
   }
 
-  /** Passes to the next lane. */
+  /** Passes to the next contender. */
   @Setup(Level.Iteration)
   public void nextTurn() {
-    turn = (turn + 1) % lanes.size();
+    turn = (turn + 1) % contenders.size();
   }
 
-  /** Does the current lane's work once. */
+  /** Does the current contender's work once. */
   @Benchmark
   public void work(Done done) {
-    Lane lane = lanes.get(turn);
-    lane.work().run();
-    done.operations += lane.operations();
+    Contender contender = contenders.get(turn);
+    contender.work().run();
+    done.operations += contender.operations();
   }
 
-  /** Checks every lane's data. */
+  /** Checks every contender's data. */
   @TearDown(Level.Trial)
   public void close() {
     try (Rig _ = rig) {
-      lanes.forEach(lane -> lane.check().run());
+      contenders.forEach(contender -> contender.check().run());
     }
   }
 }

@@ -10,8 +10,8 @@ import dev.ferry.BackendUnavailableException;
 import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
 import dev.ferry.benchmarks.Result.Status;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Effort;
-import dev.ferry.benchmarks.harness.Lane;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -71,9 +71,9 @@ class BenchTest {
   }
 
   @Test
-  void aLaneThatMovesNothingFails() {
-    Function<Rig, List<Lane>> idle =
-        rig -> List.of(rig.lane(1, () -> {}, new byte[] {0, 7}, rig.zeros(INT8, 2)));
+  void aContenderThatMovesNothingFails() {
+    Function<Rig, List<Contender>> idle =
+        rig -> List.of(rig.contender(1, () -> {}, new byte[] {0, 7}, rig.zeros(INT8, 2)));
     Race race = new Race("idle", "Nothing", NOTHING, 0, List.of(), idle);
     Result result = new Bench(Ferry.select("cpu"), CHECK).run(race).getFirst();
     assertEquals(Status.FAILED, result.status());
@@ -92,7 +92,7 @@ class BenchTest {
   }
 
   @Test
-  void ratiosComeFromTheLanesOfOneRound() {
+  void ratiosComeFromTheContendersOfOneRound() {
     List<Baseline> baselines = List.of(new Baseline("slow", 2), new Baseline("fast", 0.8));
     Race race = new Race("race", "Work", NOTHING, 0, baselines, _ -> List.of());
     Timing timing = new Timing(3, 10, 30, 5, 100, 200, 50, 20, 80, 10);

@@ -1,6 +1,6 @@
 package dev.ferry.benchmarks.harness;
 
-/** How long a race runs. In a round, each lane has one turn. */
+/** How long a race runs. In a round, each contender has one turn. */
 public enum Effort {
   /** Once, at small sizes, for the data alone. */
   CHECK(0, 0, 0),
@@ -29,7 +29,7 @@ public enum Effort {
     return rounds;
   }
 
-  /** Returns the least time for which a turn repeats its lane's work. */
+  /** Returns the least time for which a turn repeats its contender's work. */
   public int turnMillis() {
     return turnMillis;
   }

@@ -96,15 +96,17 @@ public final class Rig implements AutoCloseable {
     return requireNonNull(context.get());
   }
 
-  /** Returns a lane that queues {@code operations} on the default stream and waits for them. */
-  public Lane lane(long operations, Runnable queue, byte[] expected, NdArray<?> target) {
+  /**
+   * Returns a contender that queues {@code operations} on the default stream and waits for them.
+   */
+  public Contender contender(long operations, Runnable queue, byte[] expected, NdArray<?> target) {
     Stream stream = stream();
     Runnable work =
         () -> {
           queue.run();
           stream.synchronize();
         };
-    return new Lane(operations, work, () -> expect(expected, target));
+    return new Contender(operations, work, () -> expect(expected, target));
   }
 
   /** Throws unless the contiguous array {@code arrived} holds {@code expected}. */

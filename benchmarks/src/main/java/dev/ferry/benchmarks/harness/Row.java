@@ -17,8 +17,8 @@ public sealed interface Row {
   Need need();
 
   /**
-   * Ferry timed against baselines. {@code lanes} sets up Ferry's lane, then one for each baseline.
-   * An operation moves {@code bytes}, which is 0 where a rate would mean nothing.
+   * Ferry timed against baselines. {@code contenders} sets up Ferry's contender, then one for each
+   * baseline. An operation moves {@code bytes}, which is 0 where a rate would mean nothing.
    */
   record Race(
       String id,
@@ -26,7 +26,7 @@ public sealed interface Row {
       Need need,
       long bytes,
       List<Baseline> baselines,
-      Function<Rig, List<Lane>> lanes)
+      Function<Rig, List<Contender>> contenders)
       implements Row {}
 
   /** A figure that is counted, not timed, and should not exceed {@code limit}. */

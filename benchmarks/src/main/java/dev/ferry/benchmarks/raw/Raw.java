@@ -1,6 +1,6 @@
 package dev.ferry.benchmarks.raw;
 
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Rig;
 import java.lang.foreign.MemorySegment;
 
@@ -65,8 +65,8 @@ public interface Raw<D, P> {
     Rig.expect(expected, MemorySegment.ofArray(bytes));
   }
 
-  /** Returns a lane whose work leaves {@code expected} in {@code target}. */
-  default Lane lane(long operations, Runnable work, byte[] expected, D target) {
-    return new Lane(operations, work, () -> expect(expected, target));
+  /** Returns a contender whose work leaves {@code expected} in {@code target}. */
+  default Contender contender(long operations, Runnable work, byte[] expected, D target) {
+    return new Contender(operations, work, () -> expect(expected, target));
   }
 }

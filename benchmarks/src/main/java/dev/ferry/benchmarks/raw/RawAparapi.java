@@ -2,7 +2,7 @@ package dev.ferry.benchmarks.raw;
 
 import com.aparapi.Range;
 import com.aparapi.device.OpenCLDevice;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Rig;
 import java.lang.foreign.MemorySegment;
 
@@ -14,8 +14,8 @@ import java.lang.foreign.MemorySegment;
 public final class RawAparapi {
   private RawAparapi() {}
 
-  /** Returns a lane that sends a copy of {@code data} up and back {@code trips} times. */
-  public static Lane roundTrips(Rig rig, byte[] data, int trips) {
+  /** Returns a contender that sends a copy of {@code data} up and back {@code trips} times. */
+  public static Contender roundTrips(Rig rig, byte[] data, int trips) {
     String name = rig.device().info().name();
     OpenCLDevice device =
         OpenCLDevice.listDevices(null).stream()
@@ -43,6 +43,6 @@ public final class RawAparapi {
 
           Rig.expect(expected, MemorySegment.ofArray(bytes));
         };
-    return new Lane(trips, work, check);
+    return new Contender(trips, work, check);
   }
 }

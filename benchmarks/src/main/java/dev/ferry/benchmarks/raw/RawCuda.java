@@ -12,7 +12,7 @@ import jcuda.driver.JCudaDriver;
 
 /**
  * JCuda in the context that Ferry opened, with a stream and buffers of its own. The context is
- * current only inside {@link #inContext}, so that Ferry's lanes pay for setting it themselves.
+ * current only inside {@link #inContext}, so that Ferry's contenders pay for setting it themselves.
  */
 public final class RawCuda implements Raw<CUdeviceptr, Pointer> {
   private final Rig rig;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import com.google.common.io.Resources;
 import com.google.common.primitives.Longs;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import java.io.IOException;
@@ -34,8 +34,8 @@ public final class RawNumPy {
 
   private RawNumPy() {}
 
-  /** Returns a lane that copies {@code view}, an expression in the source {@code a}. */
-  public static Lane copyTo(
+  /** Returns a contender that copies {@code view}, an expression in the source {@code a}. */
+  public static Contender copyTo(
       Rig rig, byte[] source, String dtype, long[] extents, String view, byte[] expected) {
     try {
       String script = Resources.toString(Resources.getResource(RawNumPy.class, "copyto.py"), UTF_8);
@@ -46,7 +46,7 @@ public final class RawNumPy {
               .start();
       rig.own(() -> python.destroyForcibly().waitFor());
       python.getOutputStream().write(source);
-      return new Lane(
+      return new Contender(
           1,
           () -> ask(python, "copy\n", 1),
           () -> Rig.expect(expected, ask(python, "show\n", expected.length)));

@@ -7,7 +7,7 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -49,7 +49,7 @@ final class AllocationRows {
   }
 
   /** The arrays are gone when the work ends, so a check runs it once more and looks inside. */
-  private static List<Lane> allocateAndUpload(Rig rig) {
+  private static List<Contender> allocateAndUpload(Rig rig) {
     byte[] data = rig.noise(rig.size(64 * MIB, MIB));
     HostPinnedArray<Byte> pinned = rig.pinned(data);
     Consumer<Consumer<NdArray<Byte>>> ferry =
@@ -70,11 +70,11 @@ final class AllocationRows {
           RawOpenCl.check(CL.clReleaseMemObject(buffer));
         };
     return List.of(
-        new Lane(1, () -> ferry.accept(_ -> {}), () -> ferry.accept(a -> rig.expect(data, a))),
-        new Lane(1, () -> jocl.accept(_ -> {}), () -> jocl.accept(b -> raw.expect(data, b))));
+        new Contender(1, () -> ferry.accept(_ -> {}), () -> ferry.accept(a -> rig.expect(data, a))),
+        new Contender(1, () -> jocl.accept(_ -> {}), () -> jocl.accept(b -> raw.expect(data, b))));
   }
 
-  private static Lane ferryAllocations(Rig rig) {
+  private static Contender ferryAllocations(Rig rig) {
     Device device = rig.device();
     Runnable work =
         () -> {
@@ -82,11 +82,11 @@ final class AllocationRows {
             device.allocate(INT8, MIB).close();
           }
         };
-    return new Lane(ARRAYS, work, () -> rig.expect(new byte[MIB], rig.zeros(INT8, MIB)));
+    return new Contender(ARRAYS, work, () -> rig.expect(new byte[MIB], rig.zeros(INT8, MIB)));
   }
 
   /** No data moves, here or on CUDA: each call's status is the check. */
-  private static Lane clCreateBuffer(Rig rig) {
+  private static Contender clCreateBuffer(Rig rig) {
     RawOpenCl raw = new RawOpenCl(rig);
     Runnable work =
         () -> {
@@ -94,10 +94,10 @@ final class AllocationRows {
             RawOpenCl.check(CL.clReleaseMemObject(raw.create(CL.CL_MEM_READ_WRITE, MIB)));
           }
         };
-    return new Lane(ARRAYS, work, () -> {});
+    return new Contender(ARRAYS, work, () -> {});
   }
 
-  private static Lane cuMemAlloc(Rig rig) {
+  private static Contender cuMemAlloc(Rig rig) {
     RawCuda raw = new RawCuda(rig);
     CUdeviceptr buffer = new CUdeviceptr();
     Runnable calls =
@@ -107,6 +107,6 @@ final class AllocationRows {
             RawCuda.check(JCudaDriver.cuMemFree(buffer));
           }
         };
-    return new Lane(ARRAYS, () -> raw.inContext(calls), () -> {});
+    return new Contender(ARRAYS, () -> raw.inContext(calls), () -> {});
   }
 }

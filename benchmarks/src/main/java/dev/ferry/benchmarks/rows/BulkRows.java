@@ -5,7 +5,7 @@ import static dev.ferry.benchmarks.rows.Rows.MIB;
 
 import dev.ferry.HostArray;
 import dev.ferry.NdArray;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -39,67 +39,70 @@ final class BulkRows {
   }
 
   private static Row row(
-      String id, String route, Baseline baseline, BiFunction<Rig, byte[], List<Lane>> lanes) {
+      String id,
+      String route,
+      Baseline baseline,
+      BiFunction<Rig, byte[], List<Contender>> contenders) {
     return new Race(
         id,
         "256 MiB " + route,
         Need.real("cpu", "opencl", "cuda"),
         BYTES,
         List.of(baseline),
-        rig -> lanes.apply(rig, rig.noise(rig.size(BYTES, MIB))));
+        rig -> contenders.apply(rig, rig.noise(rig.size(BYTES, MIB))));
   }
 
-  private static Lane ferry(Rig rig, NdArray<Byte> source, NdArray<Byte> target, byte[] data) {
-    return rig.lane(1, () -> rig.stream().copy(source, target), data, target);
+  private static Contender ferry(Rig rig, NdArray<Byte> source, NdArray<Byte> target, byte[] data) {
+    return rig.contender(1, () -> rig.stream().copy(source, target), data, target);
   }
 
-  private static <D, P> List<Lane> uploadPinned(Rig rig, Raw<D, P> raw, byte[] data) {
+  private static <D, P> List<Contender> uploadPinned(Rig rig, Raw<D, P> raw, byte[] data) {
     P source = raw.pinned(data);
     D target = raw.allocate(data.length);
     return List.of(
         ferry(rig, rig.pinned(data), rig.zeros(INT8, data.length), data),
-        raw.lane(1, () -> raw.uploadPinned(source, target, data.length), data, target));
+        raw.contender(1, () -> raw.uploadPinned(source, target, data.length), data, target));
   }
 
-  private static <D, P> List<Lane> downloadPinned(Rig rig, Raw<D, P> raw, byte[] data) {
+  private static <D, P> List<Contender> downloadPinned(Rig rig, Raw<D, P> raw, byte[] data) {
     D source = raw.onDevice(data);
     P target = raw.allocatePinned(data.length);
     return List.of(
         ferry(rig, rig.onDevice(data, INT8, data.length), rig.pinned(data.length), data),
-        new Lane(
+        new Contender(
             1,
             () -> raw.downloadPinned(source, target, data.length),
             () -> Rig.expect(data, raw.segment(target))));
   }
 
-  private static <D> List<Lane> uploadHeap(Rig rig, Raw<D, ?> raw, byte[] data) {
+  private static <D> List<Contender> uploadHeap(Rig rig, Raw<D, ?> raw, byte[] data) {
     D target = raw.allocate(data.length);
     return List.of(
         ferry(rig, HostArray.of(data), rig.zeros(INT8, data.length), data),
-        raw.lane(1, () -> raw.upload(data, target), data, target));
+        raw.contender(1, () -> raw.upload(data, target), data, target));
   }
 
-  private static <D> List<Lane> downloadHeap(Rig rig, Raw<D, ?> raw, byte[] data) {
+  private static <D> List<Contender> downloadHeap(Rig rig, Raw<D, ?> raw, byte[] data) {
     D source = raw.onDevice(data);
     byte[] target = new byte[data.length];
     HostArray<Byte> ours = HostArray.of(new byte[data.length]);
     return List.of(
         ferry(rig, rig.onDevice(data, INT8, data.length), ours, data),
-        new Lane(
+        new Contender(
             1,
             () -> raw.download(source, target),
             () -> Rig.expect(data, MemorySegment.ofArray(target))));
   }
 
-  private static <D> List<Lane> deviceCopy(Rig rig, Raw<D, ?> raw, byte[] data) {
+  private static <D> List<Contender> deviceCopy(Rig rig, Raw<D, ?> raw, byte[] data) {
     return List.of(
         ferry(rig, rig.onDevice(data, INT8, data.length), rig.zeros(INT8, data.length), data),
         rawDeviceCopy(raw, data));
   }
 
-  static <D> Lane rawDeviceCopy(Raw<D, ?> raw, byte[] data) {
+  static <D> Contender rawDeviceCopy(Raw<D, ?> raw, byte[] data) {
     D source = raw.onDevice(data);
     D target = raw.allocate(data.length);
-    return raw.lane(1, () -> raw.copy(source, target, data.length), data, target);
+    return raw.contender(1, () -> raw.copy(source, target, data.length), data, target);
   }
 }

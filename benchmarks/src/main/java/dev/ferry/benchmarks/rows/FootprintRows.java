@@ -13,7 +13,7 @@ import dev.ferry.DeviceOptions;
 import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.NdArray;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -64,28 +64,31 @@ final class FootprintRows {
 
   /** Counts what every thread allocates, once the code is compiled. */
   private static double heapForACopy(Rig rig) {
-    Lane lane = SmallCopyRows.ferryUploads(rig, rig.noise(rig.size(1000, 20) * KIB));
+    Contender contender = SmallCopyRows.ferryUploads(rig, rig.noise(rig.size(1000, 20) * KIB));
     int turns = rig.size(200, 2);
     double each = 0;
     for (int pass = 0; pass < 2; pass++) {
       long before = THREADS.getTotalThreadAllocatedBytes();
       for (int i = 0; i < turns; i++) {
-        lane.work().run();
+        contender.work().run();
       }
-      each = (THREADS.getTotalThreadAllocatedBytes() - before) / (double) turns / lane.operations();
+      each =
+          (THREADS.getTotalThreadAllocatedBytes() - before)
+              / (double) turns
+              / contender.operations();
     }
     if (!Need.isIdle(rig.device().info())) {
-      lane.check().run();
+      contender.check().run();
     }
     return each;
   }
 
   private static double newThreads(Rig rig) {
-    Lane lane = SmallCopyRows.ferryUploads(rig, rig.noise(rig.size(1000, 20) * KIB));
+    Contender contender = SmallCopyRows.ferryUploads(rig, rig.noise(rig.size(1000, 20) * KIB));
     long before = THREADS.getTotalStartedThreadCount();
-    lane.work().run();
+    contender.work().run();
     long started = THREADS.getTotalStartedThreadCount() - before;
-    lane.check().run();
+    contender.check().run();
     return started;
   }
 

@@ -9,7 +9,7 @@ import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -71,11 +71,11 @@ public final class GrowthRows {
   }
 
   private static Row row(
-      String id, String work, Baseline baseline, Function<Rig, List<Lane>> lanes) {
-    return new Race(id, work, Need.REAL_DRIVER, 0, List.of(baseline), lanes);
+      String id, String work, Baseline baseline, Function<Rig, List<Contender>> contenders) {
+    return new Race(id, work, Need.REAL_DRIVER, 0, List.of(baseline), contenders);
   }
 
-  private static Lane copies(Rig rig, int count) {
+  private static Contender copies(Rig rig, int count) {
     byte[] data = rig.noise(PIECE);
     HostPinnedArray<Byte> source = rig.pinned(data);
     DeviceArray<Byte> target = rig.zeros(INT8, PIECE);
@@ -86,11 +86,11 @@ public final class GrowthRows {
             stream.copy(source, target);
           }
         };
-    return rig.lane(count, queue, data, target);
+    return rig.contender(count, queue, data, target);
   }
 
   /** An operation closes an array, allocates another and uploads to it, beside idle arrays. */
-  private static Lane arrays(Rig rig, int live) {
+  private static Contender arrays(Rig rig, int live) {
     int operations = rig.size(1000, 20);
     byte[] data = rig.noise(PIECE);
     Device device = rig.anotherDevice();
@@ -112,11 +112,11 @@ public final class GrowthRows {
           }
           stream.synchronize();
         };
-    return new Lane(operations, work, () -> rig.expect(data, arrays.getFirst()));
+    return new Contender(operations, work, () -> rig.expect(data, arrays.getFirst()));
   }
 
   /** Neighbours belong to different streams, so that their ranges cannot be merged. */
-  private static Lane subBuffers(Rig rig, int count) {
+  private static Contender subBuffers(Rig rig, int count) {
     int operations = rig.size(10_000, 100);
     byte[] data = rig.noise(count * PIECE);
     DeviceArray<Byte> target = rig.zeros(INT8, data.length);
@@ -130,11 +130,11 @@ public final class GrowthRows {
           }
           streams[1].synchronize();
         };
-    return rig.lane(operations, queue, data, target);
+    return rig.contender(operations, queue, data, target);
   }
 
   /** The mappings are all parts of one Java array, so that each look-up must search them. */
-  private static Lane mappings(Rig rig, int count) {
+  private static Contender mappings(Rig rig, int count) {
     int operations = rig.size(1000, 20);
     byte[] data = rig.noise(count * PIECE);
     Device device = rig.anotherDevice();
@@ -151,18 +151,18 @@ public final class GrowthRows {
           }
           stream.synchronize();
         };
-    return new Lane(
+    return new Contender(
         operations,
         work,
         () ->
             rig.expect(Arrays.copyOf(data, PIECE), device.mapped(parts.getFirst()).orElseThrow()));
   }
 
-  private static List<Lane> threads(
+  private static List<Contender> threads(
       Rig rig, int byteSize, int count, Function<byte[], NdArray<Byte>> host) {
     ExecutorService second = rig.own(Executors.newSingleThreadExecutor());
-    Lane mine = uploads(rig, rig.noise(byteSize), count / 2, host);
-    Lane theirs = uploads(rig, rig.noise(byteSize), count / 2, host);
+    Contender mine = uploads(rig, rig.noise(byteSize), count / 2, host);
+    Contender theirs = uploads(rig, rig.noise(byteSize), count / 2, host);
     Runnable together =
         () -> {
           CompletableFuture<Void> other = CompletableFuture.runAsync(theirs.work(), second);
@@ -175,10 +175,10 @@ public final class GrowthRows {
           theirs.check().run();
         };
     return List.of(
-        new Lane(count, together, check), uploads(rig, rig.noise(byteSize), count, host));
+        new Contender(count, together, check), uploads(rig, rig.noise(byteSize), count, host));
   }
 
-  private static Lane uploads(
+  private static Contender uploads(
       Rig rig, byte[] data, int count, Function<byte[], NdArray<Byte>> host) {
     Stream stream = rig.own(rig.device().newStream("uploads"));
     NdArray<Byte> source = host.apply(data);
@@ -190,6 +190,6 @@ public final class GrowthRows {
           }
           stream.synchronize();
         };
-    return new Lane(count, work, () -> rig.expect(data, target));
+    return new Contender(count, work, () -> rig.expect(data, target));
   }
 }

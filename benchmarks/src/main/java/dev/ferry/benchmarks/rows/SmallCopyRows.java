@@ -9,7 +9,7 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.HostArray;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -87,21 +87,22 @@ final class SmallCopyRows {
   }
 
   /** Uploads each KiB of {@code data} from pinned memory to a sub-buffer of its own. */
-  static Lane ferryUploads(Rig rig, byte[] data) {
+  static Contender ferryUploads(Rig rig, byte[] data) {
     DeviceArray<Byte> target = rig.zeros(INT8, data.length);
     List<NdArray<Byte>> sources = Rows.pieces(rig.pinned(data), KIB);
     List<NdArray<Byte>> targets = Rows.pieces(target, KIB);
     Stream stream = rig.stream();
-    return rig.lane(sources.size(), () -> Rows.copyEach(stream, sources, targets), data, target);
+    return rig.contender(
+        sources.size(), () -> Rows.copyEach(stream, sources, targets), data, target);
   }
 
-  private static List<Lane> smallUploads(Rig rig) {
+  private static List<Contender> smallUploads(Rig rig) {
     byte[] data = rig.noise(rig.size(COPIES, 20) * KIB);
     RawOpenCl raw = new RawOpenCl(rig);
     return List.of(ferryUploads(rig, data), joclUploads(raw, data), downcallUploads(raw, data));
   }
 
-  private static Lane joclUploads(RawOpenCl raw, byte[] data) {
+  private static Contender joclUploads(RawOpenCl raw, byte[] data) {
     Pointer pinned = Pointer.to(raw.pinned(data));
     Pointer[] sources = new Pointer[data.length / KIB];
     Arrays.setAll(sources, i -> pinned.withByteOffset((long) i * KIB));
@@ -115,10 +116,10 @@ final class SmallCopyRows {
           }
           raw.finish();
         };
-    return raw.lane(sources.length, work, data, target);
+    return raw.contender(sources.length, work, data, target);
   }
 
-  private static Lane downcallUploads(RawOpenCl raw, byte[] data) {
+  private static Contender downcallUploads(RawOpenCl raw, byte[] data) {
     long source = raw.segment(raw.pinned(data)).address();
     cl_mem target = raw.allocate(data.length);
     long queue = raw.queue().getNativePointer();
@@ -130,10 +131,10 @@ final class SmallCopyRows {
           }
           raw.finish();
         };
-    return raw.lane(data.length / KIB, work, data, target);
+    return raw.contender(data.length / KIB, work, data, target);
   }
 
-  private static Lane ferryRoundTrips(Rig rig, byte[] data, int trips) {
+  private static Contender ferryRoundTrips(Rig rig, byte[] data, int trips) {
     byte[] back = new byte[data.length];
     DeviceArray<Byte> array = rig.zeros(INT8, data.length);
     Stream stream = rig.stream();
@@ -144,10 +145,10 @@ final class SmallCopyRows {
             stream.copy(array, HostArray.of(back));
           }
         };
-    return new Lane(trips, work, () -> Rig.expect(data, MemorySegment.ofArray(back)));
+    return new Contender(trips, work, () -> Rig.expect(data, MemorySegment.ofArray(back)));
   }
 
-  private static List<Lane> roundTrip(Rig rig) {
+  private static List<Contender> roundTrip(Rig rig) {
     byte[] data = rig.noise(KIB);
     byte[] back = new byte[KIB];
     RawOpenCl raw = new RawOpenCl(rig);
@@ -161,15 +162,15 @@ final class SmallCopyRows {
         };
     return List.of(
         ferryRoundTrips(rig, data, TRIPS),
-        new Lane(TRIPS, work, () -> Rig.expect(data, MemorySegment.ofArray(back))));
+        new Contender(TRIPS, work, () -> Rig.expect(data, MemorySegment.ofArray(back))));
   }
 
-  private static List<Lane> againstAparapi(Rig rig, byte[] data, int trips) {
+  private static List<Contender> againstAparapi(Rig rig, byte[] data, int trips) {
     return List.of(ferryRoundTrips(rig, data, trips), RawAparapi.roundTrips(rig, data, trips));
   }
 
-  /** This driver moves nothing, so the lanes have no data to check. */
-  private static List<Lane> queuedCopy(Rig rig) {
+  /** This driver moves nothing, so the contenders have no data to check. */
+  private static List<Contender> queuedCopy(Rig rig) {
     byte[] data = rig.noise(COPIES * KIB);
     RawCuda raw = new RawCuda(rig);
     jcuda.Pointer pinned = raw.pinned(data);
@@ -185,7 +186,7 @@ final class SmallCopyRows {
           }
         };
     return List.of(
-        new Lane(COPIES, ferryUploads(rig, data).work(), () -> {}),
-        new Lane(COPIES, () -> raw.finish(calls), () -> {}));
+        new Contender(COPIES, ferryUploads(rig, data).work(), () -> {}),
+        new Contender(COPIES, () -> raw.finish(calls), () -> {}));
   }
 }

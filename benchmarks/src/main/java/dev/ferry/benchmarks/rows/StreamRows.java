@@ -12,7 +12,7 @@ import dev.ferry.HostPinnedArray;
 import dev.ferry.Kernel;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -69,7 +69,7 @@ final class StreamRows {
   }
 
   /** Each copy reads what the one before it wrote, on the other stream, around a ring of three. */
-  private static Lane ferryHops(Rig rig) {
+  private static Contender ferryHops(Rig rig) {
     byte[] data = rig.noise(HOP_BYTES);
     List<NdArray<Byte>> ring =
         List.of(
@@ -83,10 +83,10 @@ final class StreamRows {
             streams[i % 2].copy(ring.get(i % 3), ring.get((i + 1) % 3));
           }
         };
-    return rig.lane(HOPS, hops, data, ring.get(2));
+    return rig.contender(HOPS, hops, data, ring.get(2));
   }
 
-  private static Lane joclHops(Rig rig) {
+  private static Contender joclHops(Rig rig) {
     byte[] data = rig.noise(HOP_BYTES);
     RawOpenCl raw = new RawOpenCl(rig);
     cl_mem[] ring = {raw.onDevice(data), raw.allocate(HOP_BYTES), raw.allocate(HOP_BYTES)};
@@ -113,10 +113,10 @@ final class StreamRows {
             }
           }
         };
-    return raw.lane(HOPS, hops, data, ring[2]);
+    return raw.contender(HOPS, hops, data, ring[2]);
   }
 
-  private static Lane ferryLaunches(Rig rig) {
+  private static Contender ferryLaunches(Rig rig) {
     Masks masks = new Masks(rig.noise(ITEMS * 4));
     DeviceArray<Integer> y = rig.onDevice(masks.data, INT32, ITEMS);
     Stream stream = rig.stream();
@@ -127,11 +127,11 @@ final class StreamRows {
           }
           stream.synchronize();
         };
-    return new Lane(LAUNCHES, work, () -> rig.expect(masks.expected(), y));
+    return new Contender(LAUNCHES, work, () -> rig.expect(masks.expected(), y));
   }
 
   /** Only the argument that changes is set again. */
-  private static Lane joclLaunches(Rig rig) {
+  private static Contender joclLaunches(Rig rig) {
     Masks masks = new Masks(rig.noise(ITEMS * 4));
     RawOpenCl raw = new RawOpenCl(rig);
     cl_mem y = raw.onDevice(masks.data);
@@ -152,10 +152,10 @@ final class StreamRows {
           }
           raw.finish();
         };
-    return new Lane(LAUNCHES, work, () -> raw.expect(masks.expected(), y));
+    return new Contender(LAUNCHES, work, () -> raw.expect(masks.expected(), y));
   }
 
-  private static List<Lane> pipelines(Rig rig) {
+  private static List<Contender> pipelines(Rig rig) {
     Masks masks = new Masks(rig.noise(rig.size(PIPELINE_BYTES, MIB)));
     int mask = masks.next();
     Device device = rig.device();
@@ -165,7 +165,7 @@ final class StreamRows {
     return List.of(pipeline(rig, masks, mask, three), pipeline(rig, masks, mask, one));
   }
 
-  private static Lane pipeline(Rig rig, Masks masks, int mask, List<Stream> streams) {
+  private static Contender pipeline(Rig rig, Masks masks, int mask, List<Stream> streams) {
     int bytes = masks.data.length;
     int items = bytes / 4 / PIPELINE_PIECES;
     HostPinnedArray<Byte> result = rig.pinned(bytes);
@@ -181,7 +181,7 @@ final class StreamRows {
           }
           streams.get(2).synchronize();
         };
-    return new Lane(1, stages, () -> rig.expect(masks.expected(), result));
+    return new Contender(1, stages, () -> rig.expect(masks.expected(), result));
   }
 
   /** A different mask for each launch, and what they all make of the data. */

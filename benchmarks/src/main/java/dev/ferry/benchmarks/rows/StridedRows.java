@@ -6,7 +6,7 @@ import static dev.ferry.benchmarks.rows.Rows.MIB;
 
 import dev.ferry.DeviceArray;
 import dev.ferry.NdArray;
-import dev.ferry.benchmarks.harness.Lane;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
@@ -52,13 +52,18 @@ final class StridedRows {
   }
 
   private static Row numPyRow(
-      String id, String work, long bytes, double target, Function<Rig, List<Lane>> lanes) {
-    return new Race(id, work, NUMPY, bytes, List.of(new Baseline("NumPy copyto", target)), lanes);
+      String id,
+      String work,
+      long bytes,
+      double target,
+      Function<Rig, List<Contender>> contenders) {
+    return new Race(
+        id, work, NUMPY, bytes, List.of(new Baseline("NumPy copyto", target)), contenders);
   }
 
-  private static <T> Lane ferry(Rig rig, NdArray<T> view, byte[] expected) {
+  private static <T> Contender ferry(Rig rig, NdArray<T> view, byte[] expected) {
     DeviceArray<T> target = rig.zeros(view.type(), view.extents());
-    return rig.lane(1, () -> rig.stream().copy(view, target), expected, target);
+    return rig.contender(1, () -> rig.stream().copy(view, target), expected, target);
   }
 
   /** Returns {@code count} elements, of which number i is the source's {@code index(i)}. */
@@ -74,7 +79,7 @@ final class StridedRows {
     return gather(data, 8, n * n, i -> i % n * n + i / n);
   }
 
-  private static List<Lane> face(Rig rig) {
+  private static List<Contender> face(Rig rig) {
     int n = rig.size(256, 16);
     byte[] data = rig.noise(n * n * n * 8);
     byte[] expected = gather(data, 8, n * n, i -> i * n + 1);
@@ -93,10 +98,10 @@ final class StridedRows {
         };
     return List.of(
         ferry(rig, rig.onDevice(data, FLOAT64, n, n, n).select(2, 1), expected),
-        raw.lane(1, rect, expected, target));
+        raw.contender(1, rect, expected, target));
   }
 
-  private static List<Lane> turn(Rig rig, int side) {
+  private static List<Contender> turn(Rig rig, int side) {
     int n = rig.size(side, side / 16);
     byte[] data = rig.noise(n * n * 8);
     byte[] expected = transposed(data, n);
@@ -106,7 +111,7 @@ final class StridedRows {
         RawNumPy.copyTo(rig, data, "float64", extents, "a.T", expected));
   }
 
-  private static List<Lane> planes(Rig rig) {
+  private static List<Contender> planes(Rig rig) {
     int n = rig.size(4096, 256);
     byte[] data = rig.noise(n * n * 3);
     byte[] expected = gather(data, 1, data.length, i -> i % (n * n) * 3 + i / (n * n));
@@ -116,7 +121,7 @@ final class StridedRows {
         RawNumPy.copyTo(rig, data, "int8", extents, "a.transpose(2, 0, 1)", expected));
   }
 
-  private static List<Lane> interior(Rig rig) {
+  private static List<Contender> interior(Rig rig) {
     int n = rig.size(256, 16);
     int m = n - 2;
     byte[] data = rig.noise(n * n * n * 8);
@@ -132,7 +137,7 @@ final class StridedRows {
         RawNumPy.copyTo(rig, data, "float64", extents, "a[1:-1, 1:-1, 1:-1]", expected));
   }
 
-  private static List<Lane> gpuTranspose(Rig rig) {
+  private static List<Contender> gpuTranspose(Rig rig) {
     int n = rig.size(4096, 128);
     byte[] data = rig.noise(n * n * 8);
     return List.of(

@@ -7,7 +7,7 @@ import com.google.common.hash.Hashing;
 import dev.ferry.DataType;
 import dev.ferry.Device;
 import dev.ferry.DeviceOptions;
-import dev.ferry.cli.selftest.Lane.Flight;
+import dev.ferry.cli.selftest.Shuttle.Flight;
 import dev.ferry.cli.shell.Text;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -50,21 +50,22 @@ final class RoundTrip {
       long expectedBytes,
       LongConsumer progress)
       throws IOException {
-    long capacity = Math.max(1, arrayBytes(device, expectedBytes) / type.byteSize() - Lane.MARGIN);
+    long capacity =
+        Math.max(1, arrayBytes(device, expectedBytes) / type.byteSize() - Shuttle.MARGIN);
     RoundTrip trip = new RoundTrip();
-    try (Lane<T> even = new Lane<>(device, type, capacity);
-        Lane<T> odd = new Lane<>(device, type, capacity)) {
+    try (Shuttle<T> even = new Shuttle<>(device, type, capacity);
+        Shuttle<T> odd = new Shuttle<>(device, type, capacity)) {
       even.prepare();
       odd.prepare();
-      Lane<T> lane = even;
-      Optional<Flight> flight = lane.depart(input);
+      Shuttle<T> shuttle = even;
+      Optional<Flight> flight = shuttle.depart(input);
       while (flight.isPresent()) {
-        Lane<T> other = lane == even ? odd : even;
+        Shuttle<T> other = shuttle == even ? odd : even;
         Optional<Flight> next =
             flight.get().length() < capacity ? Optional.empty() : other.depart(input);
-        trip.arrive(lane, flight.get());
+        trip.arrive(shuttle, flight.get());
         progress.accept(trip.byteSize);
-        lane = other;
+        shuttle = other;
         flight = next;
       }
     }
@@ -84,9 +85,9 @@ final class RoundTrip {
     return Math.min(room, Math.clamp(expectedBytes / 3, SMALL_CHUNK_BYTES, LARGE_CHUNK_BYTES));
   }
 
-  private void arrive(Lane<?> lane, Flight flight) {
-    MemorySegment returned = lane.returnedBytes(flight.length());
-    MemorySegment sent = lane.sentBytes(flight.length());
+  private void arrive(Shuttle<?> shuttle, Flight flight) {
+    MemorySegment returned = shuttle.returnedBytes(flight.length());
+    MemorySegment sent = shuttle.sentBytes(flight.length());
     long wrong = sent.mismatch(returned);
     if (wrong >= 0 && mismatch == null) {
       mismatch =

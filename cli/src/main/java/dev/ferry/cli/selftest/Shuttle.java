@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** One half of a double buffer: a chunk's way from pinned memory to the device and back. */
-final class Lane<T> implements AutoCloseable {
+final class Shuttle<T> implements AutoCloseable {
   /** Where a chunk starts in each array: odd, and all different, so that no error cancels out. */
   private static final long SENT_START = 1;
 
@@ -42,7 +42,7 @@ final class Lane<T> implements AutoCloseable {
   private final DeviceArray<T> resident;
   private final HostPinnedArray<T> returned;
 
-  Lane(Device device, DataType<T> type, long capacity) {
+  Shuttle(Device device, DataType<T> type, long capacity) {
     this.device = device;
     this.capacity = capacity;
     sent = device.allocatePinned(type, capacity + MARGIN).named("sent");
