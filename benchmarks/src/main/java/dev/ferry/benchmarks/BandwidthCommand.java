@@ -40,15 +40,18 @@ public final class BandwidthCommand implements Callable<Integer> {
 
   @Option(
       names = "--max-mib",
-      paramLabel = "N",
-      description = "Sizes grow fourfold from 1 KiB up to N MiB (default: ${DEFAULT-VALUE}).")
-  private int maxMebibytes = 256;
+      paramLabel = "SIZE",
+      converter = Amount.Mebibytes.class,
+      defaultValue = "256",
+      description = "Sizes grow fourfold from 1 KiB up to this, in MiB or as 512K (default: 256).")
+  private long maxBytes;
 
   @Option(
       names = "--millis",
-      paramLabel = "N",
-      description = "The least time for each figure (default: ${DEFAULT-VALUE}).")
-  private int millis = 100;
+      paramLabel = "TIME",
+      converter = Amount.Millis.class,
+      description = "The least time for each figure, in ms or as 0.5s (default: ${DEFAULT-VALUE}).")
+  private long millis = 100;
 
   /** For picocli. */
   public BandwidthCommand() {}
@@ -56,10 +59,13 @@ public final class BandwidthCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     checkOptions();
-    DeviceInfo device;
+    // While one device stays open, those of the measurements share its driver's context.
     try (Device opened = Ferry.open()) {
-      device = opened.info();
+      return run(opened.info());
     }
+  }
+
+  private int run(DeviceInfo device) throws IOException {
     if (Need.isIdle(device)) {
       throw new IllegalArgumentException(device + " moves no data, so it has no bandwidth.");
     }
@@ -77,11 +83,12 @@ public final class BandwidthCommand implements Callable<Integer> {
   }
 
   private void checkOptions() {
-    if (maxMebibytes < 1 || maxMebibytes > 1024) {
-      throw new IllegalArgumentException("--max-mib is " + maxMebibytes + ", not 1 to 1024.");
+    if (maxBytes < SMALLEST || maxBytes > 1 << 30) {
+      throw new IllegalArgumentException(
+          "--max-mib is " + maxBytes + " bytes, not from 1 KiB to 1,024 MiB.");
     }
-    if (millis < 0) {
-      throw new IllegalArgumentException("--millis cannot be negative: " + millis);
+    if (millis < 0 || millis > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException("--millis cannot be negative, or weeks long: " + millis);
     }
     Path folder = plot.toAbsolutePath().getParent();
     if (folder == null || Files.isDirectory(plot) || !Files.isDirectory(folder)) {
@@ -96,7 +103,7 @@ public final class BandwidthCommand implements Callable<Integer> {
     // Thrown away, so that the first size is not timed in the interpreter.
     Bandwidth.measure(selector, SMALLEST, time.multipliedBy(3));
     List<Bandwidth> points = new ArrayList<>();
-    for (long size = SMALLEST; size <= (long) maxMebibytes << 20; size *= 4) {
+    for (long size = SMALLEST; size <= maxBytes; size *= 4) {
       try {
         Bandwidth point = Bandwidth.measure(selector, (int) size, time);
         points.add(point);

@@ -9,6 +9,7 @@ import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Setting;
 import dev.ferry.benchmarks.rows.Rows;
 import java.io.File;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,15 +59,28 @@ public final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    DeviceInfo device;
+    PrintWriter out = spec.commandLine().getOut();
+    // What a backend prints, and what JMH passes on from its JVMs, would spoil the JSON.
+    PrintStream results = System.out;
+    System.setOut(System.err);
     try (Device opened = Ferry.open()) {
-      device = opened.info();
+      DeviceInfo device = opened.info();
+      Effort effort = check ? Effort.CHECK : quick ? Effort.QUICK : Effort.FULL;
+      // Rows in this JVM share the open device's context. JMH's JVMs may need the GPU for
+      // themselves.
+      if (effort == Effort.FULL) {
+        opened.close();
+      }
+      return run(device, effort, out);
+    } finally {
+      System.setOut(results);
     }
+  }
+
+  private int run(DeviceInfo device, Effort effort, PrintWriter out) {
     List<Row> rows = select(Rows.on(device.backend()));
-    Effort effort = check ? Effort.CHECK : quick ? Effort.QUICK : Effort.FULL;
     Bench bench = new Bench(device, new Setting(effort, addAparapi()));
     Report report = Report.on(device, effort);
-    PrintWriter out = spec.commandLine().getOut();
     PrintWriter table = json ? spec.commandLine().getErr() : out;
     table.println(report.heading());
     for (Row row : rows) {

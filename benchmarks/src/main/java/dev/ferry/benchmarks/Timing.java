@@ -6,7 +6,6 @@ import com.google.common.math.Quantiles;
 import dev.ferry.benchmarks.harness.Effort;
 import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.rows.GrowthRows;
-import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.concurrent.TimeUnit;
@@ -53,9 +52,6 @@ final class Timing {
             .build();
     // JMH's lock file is one for all users, and several devices may be measured at once.
     System.setProperty("jmh.ignoreLock", "true");
-    // JMH passes on what its JVM prints, such as a driver's warning, which would spoil the JSON.
-    PrintStream results = System.out;
-    System.setOut(System.err);
     try {
       Collection<IterationResult> turns =
           new Runner(options).runSingle().getAggregatedResult().getIterationResults();
@@ -72,8 +68,6 @@ final class Timing {
       }
       throw new IllegalStateException(
           thrown.length > 0 ? thrown[0].toString() : "The JVM that ran it ended early", e);
-    } finally {
-      System.setOut(results);
     }
   }
 

@@ -78,10 +78,29 @@ class CommandsTest {
   @Test
   void bandwidthWritesATableAndAPlot(@TempDir Path folder) throws Exception {
     Path plot = folder.resolve("plot.svg");
-    assertEquals(0, run(new BandwidthCommand(), "--max-mib=1", "--millis=0", "--out=" + plot));
+    assertEquals(0, run(new BandwidthCommand(), "--max-mib=1M", "--millis=0", "--out=" + plot));
     assertEquals(
         6, out.toString().lines().filter(l -> l.matches(" *\\d+ [KM]iB( +[\\d.]+){5}")).count());
     assertEquals(5, parse(Files.readString(plot)).getElementsByTagName("polyline").getLength());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "16, 16384",
+    "16M, 16384",
+    "' 16 mib', 16384",
+    "0.5G, 524288",
+    "'1,024', 1048576",
+    "512kB, 512"
+  })
+  void sizesWorkAsPeopleTypeThem(String text, long kibibytes) {
+    assertEquals(kibibytes << 10, new Amount.Mebibytes().convert(text));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"250", "250 MS", "0.25s", ".25 seconds"})
+  void timesWorkAsPeopleTypeThem(String text) {
+    assertEquals(250, new Amount.Millis().convert(text));
   }
 
   @Test

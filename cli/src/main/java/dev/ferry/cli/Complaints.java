@@ -3,13 +3,16 @@ package dev.ferry.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import dev.ferry.BackendInfo;
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.Ferry;
 import dev.ferry.cli.shell.Exit;
 import dev.ferry.cli.shell.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.IExecutionExceptionHandler;
 import picocli.CommandLine.IExecutionStrategy;
@@ -55,6 +58,9 @@ final class Complaints
               .findFirst()
               .map(name -> "Did you mean " + name + "?")
               .orElse(advice);
+      if (isBackend(word)) {
+        advice = "Backends follow --backend, and a list needs commas: --backend cuda,cpu.";
+      }
     }
     return complain(command, fault + ". " + advice, Exit.BAD_INPUT);
   }
@@ -75,6 +81,11 @@ final class Complaints
       case DeviceException _ -> complain(command, message, Exit.FAILED);
       default -> throw problem;
     };
+  }
+
+  private static boolean isBackend(String word) {
+    return Stream.concat(Stream.of("gpu"), Ferry.backends().stream().map(BackendInfo::name))
+        .anyMatch(word.replaceFirst("[:,].*", "")::equalsIgnoreCase);
   }
 
   private static int complain(CommandLine command, String message, int exitCode) {

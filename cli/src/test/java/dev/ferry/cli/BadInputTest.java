@@ -26,6 +26,9 @@ class BadInputTest {
           selftest my.dat                           | 'ferry selftest' does not take 'my.dat'
           selftest --elemnts 3                      | Did you mean --elements?
           selftest --backend opncl                  | Did you mean opencl?
+          selftest --backend cuda cpu               | a list needs commas
+          bandwidth --max-mib 16X                   | '16X' is not a size, such as 16, 16M
+          bandwidth --max-mib 2G                    | not from 1 KiB to 1,024 MiB
           selftest --backend cpu:7                  | has no device 7
           selftest --file DIR/missing               | missing: no such file
           selftest --file DIR                       | is a folder
@@ -48,7 +51,7 @@ class BadInputTest {
           certify                                   | --out
           certify --out=                            | the name is empty
           certify --out DIR/file                    | Cannot write a report
-          certify --out DIR --backend cpuu          | The devices are:
+          certify --out DIR --backend cpuu          | Did you mean cpu?
           """)
   void getsOneLineAndNoOutput(String commandLine, String complaint) throws IOException {
     Files.writeString(scratch.resolve("file"), "text");

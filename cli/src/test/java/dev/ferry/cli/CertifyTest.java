@@ -1,12 +1,17 @@
 package dev.ferry.cli;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.cli.ToyBackend.Fault;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -18,7 +23,9 @@ class CertifyTest {
 
   @Test
   void leavesEveryReportWhenEveryStepCrashes() throws Exception {
-    Path folder = scratch.resolve("reports");
+    Path folder = Files.createDirectories(scratch.resolve("reports"));
+    Files.writeString(folder.resolve("notes.txt"), "the user's own");
+    Files.writeString(folder.resolve("bandwidth.svg"), "an earlier run's");
     certify(ToyBackend.Landmine.class, "--backend=landmine", "--out", folder)
         .exits(1)
         .prints("devices all CRASHED")
@@ -33,6 +40,19 @@ class CertifyTest {
     }
     assertTrue(Files.readString(folder.resolve("steps.log")).contains("A fatal error"));
     assertFalse(Run.json(folder.resolve("summary.json")).get("passed").getAsBoolean());
+    try (FileSystem archive = FileSystems.newFileSystem(folder.resolve("reports.zip"));
+        Stream<Path> files = Files.list(archive.getPath("reports"))) {
+      assertEquals(
+          "bench.json hs_err_.log steps.log summary.json summary.txt tck.html tck.json tck.xml",
+          files
+              .map(file -> file.getFileName().toString().replaceAll("\\d", ""))
+              .distinct()
+              .sorted()
+              .collect(Collectors.joining(" ")));
+      assertEquals(
+          Files.readString(folder.resolve("summary.txt")),
+          Files.readString(archive.getPath("reports/summary.txt")));
+    }
   }
 
   @Test

@@ -8,12 +8,14 @@ import com.google.gson.Gson;
 import dev.ferry.cli.ToyBackend.Fault;
 import dev.ferry.cli.report.BackendRun;
 import dev.ferry.cli.report.KitReport;
+import dev.ferry.cli.report.TestResult;
 import dev.ferry.cli.report.Verdict;
 import dev.ferry.tck.report.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -52,6 +54,41 @@ class TckCommandTest {
                 + "'")
         .prints("--backend toy:1 --rule COPY-2 --seed 1 --reduced");
     assertEquals(List.of(Verdict.FAILED), verdicts());
+  }
+
+  @Test
+  void failFastStopsAtTheFirstFailureAndTheRepeatKeepsABackendsOwnOptions() throws Exception {
+    ProcessBuilder process =
+        Run.fork(
+            ToyBackend.register(ToyBackend.class, scratch),
+            List.of("-Dtoy.mode=a b", "-Xss2m"),
+            "tck",
+            "--backend=" + Fault.CORRUPTS.selector() + ",cpu",
+            "--rule=copy",
+            "--reduced",
+            "--fail-fast",
+            "--report",
+            scratch);
+    process.environment().put("JAVA_TOOL_OPTIONS", "-Dhttp.proxyPassword=secret");
+    Run run =
+        Run.process(process)
+            .exits(1)
+            .prints("'-Dtoy.mode=a b' -Xss2m tck --backend toy:1")
+            .prints("stopped at its first failure");
+    assertFalse(run.out().contains("secret"), run::toString);
+    assertEquals(List.of(Verdict.FAILED, Verdict.INCOMPLETE), verdicts());
+    List<Outcome> outcomes = outcomes();
+    assertEquals(
+        Set.of(Outcome.NOT_RUN),
+        Set.copyOf(outcomes.subList(outcomes.indexOf(Outcome.FAILED) + 1, outcomes.size())));
+  }
+
+  @Test
+  void oneDriverStaysOpenAcrossTheRules() throws IOException {
+    Path toy = ToyBackend.register(ToyBackend.Chatty.class, scratch);
+    Run run =
+        Run.of("tck", "-cp", toy, "--backend=toy", "--rule=ARRAY-1,COPY-2,FILL-1", "--reduced");
+    assertEquals(List.of(ToyBackend.Chatty.LINE), run.exits(0).err().lines().toList());
   }
 
   @Test
@@ -109,6 +146,10 @@ class TckCommandTest {
 
   private KitReport report() throws IOException {
     return new Gson().fromJson(Run.json(scratch.resolve("tck.json")), KitReport.class);
+  }
+
+  private List<Outcome> outcomes() throws IOException {
+    return report().backends().getFirst().results().stream().map(TestResult::outcome).toList();
   }
 
   private List<Verdict> verdicts() throws IOException {

@@ -46,6 +46,19 @@ public class ToyBackend implements Backend {
     }
   }
 
+  /** Prints whenever it opens a driver while none is open, which on a GPU builds a context. */
+  public static final class Chatty extends ToyBackend {
+    static final String LINE = "toy: building a context";
+
+    @Override
+    public Driver open(int index, DeviceOptions options) {
+      if (ToyDriver.OPEN.get() == 0) {
+        System.out.println(LINE);
+      }
+      return super.open(index, options);
+    }
+  }
+
   /** Returns a class path entry that registers {@code type}. */
   static Path register(Class<? extends Backend> type, Path parent) throws IOException {
     Path entry = parent.resolve("my backend");
@@ -66,6 +79,7 @@ public class ToyBackend implements Backend {
 
   @Override
   public Driver open(int index, DeviceOptions options) {
+    ToyDriver.OPEN.incrementAndGet();
     return new ToyDriver(Fault.values()[index]);
   }
 

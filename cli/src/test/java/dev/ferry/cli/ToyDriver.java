@@ -18,9 +18,12 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** Does all work at once, so it can be its own queue and marker. */
-record ToyDriver(Fault fault) implements Driver, CommandQueue, Marker {
+/** Does all work at once, so a queue can be its own marker. */
+record ToyDriver(Fault fault) implements Driver {
+  static final AtomicInteger OPEN = new AtomicInteger();
+
   private record Block(MemorySegment bytes, boolean pinned) implements Memory {
     @Override
     public Optional<MemorySegment> segment() {
@@ -70,7 +73,7 @@ record ToyDriver(Fault fault) implements Driver, CommandQueue, Marker {
 
   @Override
   public CommandQueue newQueue(String name, Priority priority) {
-    return this;
+    return new Queue(fault);
   }
 
   @Override
@@ -79,44 +82,57 @@ record ToyDriver(Fault fault) implements Driver, CommandQueue, Marker {
   }
 
   @Override
-  public void copy(Memory source, long sourceOffset, Memory target, long targetOffset, long size) {
-    Block from = (Block) source;
-    Block to = (Block) target;
-    boolean download = !from.pinned() && to.pinned();
-    if (download && fault == Fault.LOSES_DOWNLOADS) {
-      return;
-    }
-    MemorySegment.copy(from.bytes(), sourceOffset, to.bytes(), targetOffset, size);
-    if (download && fault == Fault.CORRUPTS) {
-      long last = targetOffset + size - 1;
-      to.bytes().set(JAVA_BYTE, last, (byte) (to.bytes().get(JAVA_BYTE, last) ^ 1));
-    }
-  }
-
-  @Override
-  public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {}
-
-  @Override
   public List<Object> nativeHandles() {
     return List.of();
   }
 
   @Override
-  public Marker record() {
-    return this;
+  public void close() {
+    OPEN.decrementAndGet();
   }
 
-  @Override
-  public void waitFor(Marker marker) {}
+  private record Queue(Fault fault) implements CommandQueue, Marker {
+    @Override
+    public void copy(
+        Memory source, long sourceOffset, Memory target, long targetOffset, long size) {
+      Block from = (Block) source;
+      Block to = (Block) target;
+      boolean download = !from.pinned() && to.pinned();
+      if (download && fault == Fault.LOSES_DOWNLOADS) {
+        return;
+      }
+      MemorySegment.copy(from.bytes(), sourceOffset, to.bytes(), targetOffset, size);
+      if (download && fault == Fault.CORRUPTS) {
+        long last = targetOffset + size - 1;
+        to.bytes().set(JAVA_BYTE, last, (byte) (to.bytes().get(JAVA_BYTE, last) ^ 1));
+      }
+    }
 
-  @Override
-  public boolean isDone() {
-    return true;
+    @Override
+    public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {}
+
+    @Override
+    public List<Object> nativeHandles() {
+      return List.of();
+    }
+
+    @Override
+    public Marker record() {
+      return this;
+    }
+
+    @Override
+    public void waitFor(Marker marker) {}
+
+    @Override
+    public boolean isDone() {
+      return true;
+    }
+
+    @Override
+    public void await() {}
+
+    @Override
+    public void close() {}
   }
-
-  @Override
-  public void await() {}
-
-  @Override
-  public void close() {}
 }

@@ -8,9 +8,9 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** The settings of this run of the tests, which are the TCK's. */
-final class Run {
-  static final long SEED = Long.parseLong(System.getProperty("ferry.tck.seed", "1").strip());
-  static final boolean THOROUGH = Boolean.getBoolean("ferry.tck.thorough");
+public final class Run {
+  public static final long SEED = Long.parseLong(System.getProperty("ferry.tck.seed", "1").strip());
+  public static final boolean THOROUGH = Boolean.getBoolean("ferry.tck.thorough");
 
   /** Set by scripts/soak. */
   private static final boolean SOAK = Boolean.getBoolean("soak");
@@ -25,12 +25,13 @@ final class Run {
 
   private Run() {}
 
-  static int times(int quick, int thorough, int soak) {
+  /** Returns the size for this kind of run. */
+  public static int times(int quick, int thorough, int soak) {
     return SOAK ? soak : THOROUGH ? thorough : quick;
   }
 
   /** Skips the test if the target's backend is absent, unless {@code ferry.tck.require} has it. */
-  static void needs(Target target) {
+  public static void needs(Target target) {
     try {
       Ferry.select(target.backend() + ":0");
     } catch (BackendUnavailableException e) {

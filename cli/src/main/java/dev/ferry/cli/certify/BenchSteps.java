@@ -88,6 +88,23 @@ final class BenchSteps {
         .collect(Collectors.joining(", "));
   }
 
+  List<Omission> omissions() {
+    List<Omission> omissions = new ArrayList<>();
+    figures.forEach(
+        (device, report) -> {
+          long skipped =
+              report.getAsJsonArray("results").asList().stream()
+                  .filter(result -> field(result, "status").equalsIgnoreCase("skipped"))
+                  .count();
+          if (skipped > 0) {
+            omissions.add(
+                new Omission(
+                    device, "benchmarks skipped", "bench.json says why, in " + skipped + " rows"));
+          }
+        });
+    return omissions;
+  }
+
   String json() {
     return Text.json(figures) + "\n";
   }

@@ -30,10 +30,14 @@ record Certificate(
     boolean passed,
     @Nullable Boolean digestsAgree,
     List<Inventory.Backend> backends,
-    List<Step> steps) {
+    List<Step> steps,
+    List<Omission> leftOut) {
 
   static Certificate of(
-      List<Inventory.Backend> backends, List<Step> steps, @Nullable Boolean digestsAgree) {
+      List<Inventory.Backend> backends,
+      List<Step> steps,
+      List<Omission> leftOut,
+      @Nullable Boolean digestsAgree) {
     boolean passed =
         steps.size() > 1
             && steps.stream().allMatch(step -> step.status() == Status.PASSED)
@@ -48,7 +52,8 @@ record Certificate(
         passed,
         digestsAgree,
         backends,
-        List.copyOf(steps));
+        List.copyOf(steps),
+        List.copyOf(leftOut));
   }
 
   void writeTo(ReportFolder folder) throws IOException {
@@ -68,12 +73,30 @@ record Certificate(
     if (digestsAgree != null) {
       text.append("\nThe TCK's digests ").append(digestsAgree ? "are identical.\n" : "DIFFER.\n");
     }
-    text.append('\n').append(passed ? "PASSED on " + devices() : "NOT PASSED. Steps: " + tally());
+    if (!leftOut.isEmpty()) {
+      text.append("\nLeft out:\n");
+      leftOut.forEach(omission -> text.append("  " + omission.row() + "\n"));
+    }
+    text.append('\n')
+        .append(
+            passed ? "PASSED on " + devices() + reservation() : "NOT PASSED. Steps: " + tally());
     text.append('.');
     if (backends.stream().flatMap(b -> b.devices().stream()).anyMatch(DeviceFacts::standIn)) {
       text.append(" A stand-in driver's results say nothing of a real device.");
     }
     return text.append('\n').toString();
+  }
+
+  private String reservation() {
+    String withoutKernels =
+        leftOut.stream()
+            .filter(omission -> omission.what().equals(Omission.NO_KERNEL))
+            .map(Omission::subject)
+            .collect(Collectors.joining(", "));
+    if (!withoutKernels.isEmpty()) {
+      return ", but NO KERNEL RAN on " + withoutKernels + ". See above for all that was left out";
+    }
+    return leftOut.isEmpty() ? "" : ", apart from what was left out above";
   }
 
   /** The first step is the listing, which has no device. */

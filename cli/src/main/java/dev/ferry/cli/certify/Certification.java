@@ -25,6 +25,7 @@ final class Certification {
   private final ReportFolder folder;
   private final Deadline budget;
   private final List<String> wanted;
+  private final Archive archive;
   private final StepLog log;
   private final KitSteps kit;
   private final BenchSteps bench;
@@ -38,6 +39,7 @@ final class Certification {
     this.budget = budget;
     this.wanted = wanted;
     Request settings = Request.of("auto");
+    archive = new Archive(folder);
     log = StepLog.start(folder);
     kit = new KitSteps(settings, budget.limit(), log);
     bench = new BenchSteps(log);
@@ -47,9 +49,7 @@ final class Certification {
     while (done.size() < plan.size() && budget.remaining().compareTo(LEAST_TIME) > 0) {
       save("the run ended before this step was done");
       Task task = plan.get(done.size());
-      // The listing makes the plan, so until it has ended the number of steps is not known.
-      int stepsLeft = done.isEmpty() ? Integer.MAX_VALUE : plan.size() - done.size();
-      Duration time = task.check().limit(budget.limit(), budget.remaining(), stepsLeft);
+      Duration time = task.check().limit(budget.limit(), budget.remaining());
       log.add(
           Text.format(
               "==== %s %s, for at most %d s",
@@ -70,7 +70,8 @@ final class Certification {
       case BENCH -> bench.run(device, limit);
       case BANDWIDTH -> bandwidth(device, limit);
       case THOROUGH ->
-          kit.runThoroughly(device, limit, new ReportFolder(folder.path().resolve("thorough")));
+          kit.runThoroughly(
+              device, limit, new ReportFolder(folder.path().resolve(Check.THOROUGH.word())));
     };
   }
 
@@ -110,8 +111,13 @@ final class Certification {
     folder.write("bench.json", bench.json());
     List<Step> steps = new ArrayList<>(done);
     plan.stream().skip(done.size()).forEach(task -> steps.add(Step.notRun(task, whyNotRun)));
-    Certificate certificate = Certificate.of(backends, steps, report.digestsAgree());
+    List<Omission> leftOut =
+        new ArrayList<>(Omission.of(backends, plan.stream().map(Task::device).toList()));
+    leftOut.addAll(kit.omissions());
+    leftOut.addAll(bench.omissions());
+    Certificate certificate = Certificate.of(backends, steps, leftOut, report.digestsAgree());
     certificate.writeTo(folder);
+    archive.write();
     return certificate;
   }
 }

@@ -58,7 +58,15 @@ public final class CertifyCommand implements Callable<Integer> {
         new Certification(
                 new ReportFolder(folder), Deadline.after(totalTime), CommaList.split(backends))
             .run(step -> err.println(step.row()));
-    command.commandLine().getOut().println(certificate.text() + "\nReports: " + folder);
+    command
+        .commandLine()
+        .getOut()
+        .println(
+            certificate.text()
+                + "\nReports: "
+                + folder
+                + ", and all of them in "
+                + folder.resolve(Archive.NAME));
     return certificate.passed() ? Exit.OK : Exit.FAILED;
   }
 }

@@ -1,6 +1,5 @@
 package dev.ferry.cli.certify;
 
-import static com.google.common.collect.Comparators.max;
 import static com.google.common.collect.Comparators.min;
 
 import java.time.Duration;
@@ -10,10 +9,10 @@ import java.util.Locale;
 enum Check {
   DEVICES(8),
   SELFTEST(12),
-  TCK(4),
-  BENCH(3),
+  TCK(2),
+  BENCH(2),
   BANDWIDTH(12),
-  THOROUGH(4);
+  THOROUGH(3);
 
   private final int divisor;
 
@@ -25,13 +24,7 @@ enum Check {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /**
-   * Returns the time limit: this check's part of the total, or an equal share of what remains if
-   * that is more. Steps that finish are worth more than many that are cut short, so the limit does
-   * not shrink with the number of devices.
-   */
-  Duration limit(Duration total, Duration remaining, int stepsLeft) {
-    Duration part = total.dividedBy(divisor);
-    return min(remaining, max(part, remaining.dividedBy(stepsLeft)));
+  Duration limit(Duration total, Duration remaining) {
+    return min(remaining, total.dividedBy(divisor));
   }
 }

@@ -13,14 +13,15 @@ import dev.ferry.cli.shell.ReportFolder;
 import dev.ferry.cli.tck.Supervisor;
 import dev.ferry.tck.report.Outcome;
 import dev.ferry.tck.report.Request;
-import dev.ferry.tck.report.Rule;
 import dev.ferry.tck.report.Size;
 import dev.ferry.tck.runner.Kit;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The steps that run the TCK, and their joint report. */
 final class KitSteps {
@@ -29,12 +30,13 @@ final class KitSteps {
   private final Request settings;
   private final Supervisor supervisor;
   private final Map<String, BackendRun> runs = new LinkedHashMap<>();
+  private final Map<String, BackendRun> thoroughRuns = new LinkedHashMap<>();
 
   /** One hung test must not take its whole step, so its limit follows the {@code totalTime}. */
   KitSteps(Request settings, Duration totalTime, StepLog log) {
     this.settings =
         settings.withTimeLimit(Comparators.max(LEAST_TEST_LIMIT, totalTime.dividedBy(12)));
-    supervisor = new Supervisor(log.setup(), log::add, log::add);
+    supervisor = new Supervisor(log.setup(), Supervisor.AfterFailure.CONTINUE, log::add, log::add);
   }
 
   void expect(String device) {
@@ -42,7 +44,7 @@ final class KitSteps {
   }
 
   Ending run(String device, Deadline limit) throws IOException, InterruptedException {
-    BackendRun run = supervisor.run(request(device, settings.size()), Kit.rules(), limit);
+    BackendRun run = supervisor.run(request(device, settings.size()), limit);
     runs.put(device, run);
     return ending(run, limit);
   }
@@ -51,10 +53,37 @@ final class KitSteps {
   Ending runThoroughly(String device, Deadline limit, ReportFolder folder)
       throws IOException, InterruptedException {
     List<String> open = requireNonNull(runs.get(device)).rulesWith(Outcome.NOT_RUN);
-    List<Rule> rules = Kit.rules(settings.withRules(open));
-    BackendRun run = supervisor.run(request(device, Size.THOROUGH), rules, limit);
-    KitReport.of(settings.seed(), Size.THOROUGH, rules, List.of(run)).writeTo(folder);
+    Request request = request(device, Size.THOROUGH).withRules(open);
+    BackendRun run = supervisor.run(request, limit);
+    thoroughRuns.put(device, run);
+    KitReport.of(settings.seed(), Size.THOROUGH, Kit.rules(request), List.of(run)).writeTo(folder);
     return ending(run, limit);
+  }
+
+  /** Returns the rules with tests that gave no verdict, in the runs that were otherwise whole. */
+  List<Omission> omissions() {
+    List<Omission> omissions = new ArrayList<>();
+    runs.forEach(
+        (device, run) -> {
+          if (run.verdict().isSuccess()) {
+            omit(device, run, Outcome.NOT_APPLICABLE, "TCK tests not applicable")
+                .ifPresent(omissions::add);
+            omit(
+                    device,
+                    thoroughRuns.getOrDefault(device, run),
+                    Outcome.NOT_RUN,
+                    "TCK tests not run")
+                .ifPresent(omissions::add);
+          }
+        });
+    return omissions;
+  }
+
+  private static Optional<Omission> omit(
+      String device, BackendRun run, Outcome outcome, String what) {
+    return Optional.of(String.join(", ", run.rulesWith(outcome)))
+        .filter(rules -> !rules.isEmpty())
+        .map(rules -> new Omission(device, what, "tck.html says why, under " + rules));
   }
 
   KitReport report() {

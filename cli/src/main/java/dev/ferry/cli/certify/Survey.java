@@ -1,6 +1,7 @@
 package dev.ferry.cli.certify;
 
 import dev.ferry.BackendInfo;
+import dev.ferry.BackendUnavailableException;
 import dev.ferry.Ferry;
 import dev.ferry.cli.devices.Inventory;
 import dev.ferry.cli.shell.DeviceFacts;
@@ -17,21 +18,26 @@ record Survey(List<Inventory.Backend> backends, List<Task> plan) {
     List<DeviceFacts> devices =
         backends.stream().flatMap(backend -> backend.devices().stream()).toList();
     List<String> present = devices.stream().map(DeviceFacts::selector).toList();
-    for (String item : wanted) {
-      if (present.stream().noneMatch(selector -> names(item, selector))) {
-        String reason =
-            backends.stream()
-                .filter(backend -> !backend.available() && names(backend.name(), item))
-                .map(backend -> " It is unavailable: " + backend.unavailableReason())
-                .findFirst()
-                .orElse("");
-        throw new IllegalArgumentException(
-            "There is no device '%s'.%s The devices are: %s."
-                .formatted(item, reason, String.join(", ", present)));
-      }
-    }
+    List<String> items =
+        wanted.stream()
+            .map(
+                item ->
+                    present.stream().anyMatch(each -> names(item, each))
+                        ? item
+                        : resolve(item, present))
+            .toList();
     return new Survey(
-        backends, Task.plan(devices.stream().filter(device -> isIn(wanted, device)).toList()));
+        backends, Task.plan(devices.stream().filter(device -> isIn(items, device)).toList()));
+  }
+
+  /** For a selector such as "gpu", or a mistake. The listing has shown that looking is safe. */
+  private static String resolve(String item, List<String> present) {
+    try {
+      return Ferry.select(item).selector();
+    } catch (BackendUnavailableException e) {
+      throw new IllegalArgumentException(
+          e.getMessage() + " The devices are: " + String.join(", ", present) + ".", e);
+    }
   }
 
   /** For when a driver crashed the listing. Names load no driver, and the others may be sound. */

@@ -11,31 +11,25 @@ import java.util.stream.Stream;
 
 /** A check to make on a device. The time may not reach to the end, so plans start with the best. */
 record Task(Check check, String device) {
-  private static final List<Check> ON_EVERY_DEVICE =
-      List.of(Check.SELFTEST, Check.TCK, Check.BENCH);
-
-  /** Plans one device in depth, a CUDA GPU if there is one; a second of any model comes last. */
+  /**
+   * Plans the most telling steps first. The leader is a GPU if there is one, CUDA's before others.
+   */
   static List<Task> plan(List<DeviceFacts> devices) {
     List<DeviceFacts> sorted =
         devices.stream().sorted(Comparator.comparing(device -> !isGpu(device))).toList();
-    if (sorted.isEmpty()) {
-      return List.of();
-    }
-    DeviceFacts first = sorted.getFirst();
-    Set<String> models = new HashSet<>(Set.of(model(first)));
-    List<String> others = new ArrayList<>();
+    Set<String> seen = new HashSet<>();
+    List<String> models = new ArrayList<>();
     List<String> twins = new ArrayList<>();
-    for (DeviceFacts device : sorted.subList(1, sorted.size())) {
-      (models.add(model(device)) ? others : twins).add(device.selector());
-    }
-    List<Check> inDepth =
-        isGpu(first) && !first.standIn() ? List.of(Check.BANDWIDTH, Check.THOROUGH) : List.of();
+    sorted.forEach(device -> (seen.add(model(device)) ? models : twins).add(device.selector()));
+    List<String> leader = models.stream().limit(1).toList();
+    boolean realGpu =
+        sorted.stream().limit(1).anyMatch(device -> isGpu(device) && !device.standIn());
     return Stream.of(
-            each(ON_EVERY_DEVICE, List.of(first.selector())),
-            each(inDepth, List.of(first.selector())),
-            each(List.of(Check.SELFTEST), others),
-            each(List.of(Check.SELFTEST), twins),
-            each(List.of(Check.TCK, Check.BENCH), others),
+            each(List.of(Check.SELFTEST), sorted.stream().map(DeviceFacts::selector).toList()),
+            each(List.of(Check.TCK), models),
+            each(List.of(Check.BENCH), leader),
+            each(List.of(Check.THOROUGH, Check.BANDWIDTH), realGpu ? leader : List.of()),
+            each(List.of(Check.BENCH), models.stream().skip(1).toList()),
             each(List.of(Check.TCK, Check.BENCH), twins))
         .flatMap(List::stream)
         .toList();
@@ -43,7 +37,7 @@ record Task(Check check, String device) {
 
   /** Plans for selectors of which nothing is known. */
   static List<Task> planBlind(List<String> selectors) {
-    return each(ON_EVERY_DEVICE, selectors);
+    return each(List.of(Check.SELFTEST, Check.TCK, Check.BENCH), selectors);
   }
 
   private static List<Task> each(List<Check> checks, List<String> devices) {

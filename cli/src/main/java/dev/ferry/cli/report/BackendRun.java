@@ -23,13 +23,13 @@ public record BackendRun(
   /** Returns the column of a backend whose turn has not come. */
   public static BackendRun pending(String selector, List<Rule> rules) {
     String note = "The run ended before this backend was done.";
-    List<TestResult> results = rules.stream().map(rule -> notRun(rule, note)).toList();
+    List<TestResult> results = rules.stream().map(rule -> notRun(rule.id(), note)).toList();
     return new BackendRun(selector, Verdict.INCOMPLETE, note, null, null, results);
   }
 
   /** Returns the one result that stands for the tests of a rule that was not finished. */
-  public static TestResult notRun(Rule rule, String reason) {
-    return new TestResult(rule.id(), "remaining tests", Outcome.NOT_RUN, reason, 0);
+  public static TestResult notRun(String rule, String reason) {
+    return new TestResult(rule, "remaining tests", Outcome.NOT_RUN, reason, 0);
   }
 
   /** Returns the verdict and its note as one line. */

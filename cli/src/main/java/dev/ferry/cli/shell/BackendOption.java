@@ -10,7 +10,7 @@ public final class BackendOption {
   @Option(
       names = "--backend",
       paramLabel = "SELECTOR",
-      description = "The device, as -Dferry.backend takes it: cpu, opencl:1 or cuda,cpu.")
+      description = "The device, as -Dferry.backend takes it: gpu, opencl:1 or cuda,cpu.")
   void select(String selector) {
     System.setProperty(PROPERTY, selector);
   }

@@ -86,6 +86,8 @@ public final class ChildJvm implements AutoCloseable {
     List<ProcessHandle> descendants = process.descendants().toList();
     process.toHandle().destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
+    // The next child may need the device that this one holds.
+    process.onExit().completeOnTimeout(process, LAST_WORDS.toNanos(), NANOSECONDS).join();
   }
 
   private TimeoutException overdue() throws InterruptedException {

@@ -7,20 +7,28 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Reads a time limit as people type it: 90, 90s, 1.5 min or 2h. */
+/** Reads a time limit as people type it: 90, 90s, 1.5 min or 1h30m. */
 public final class Seconds implements ITypeConverter<Duration> {
+  private static final String NUMBER = "(\\d{0,5}\\.\\d+|\\d{1,5})";
+
+  /** A number with no unit stands alone, since "1h30" would not mean 30 seconds. */
   private static final Pattern TIME =
       Pattern.compile(
-          "(\\d{1,5}(?:\\.\\d+)?)\\s*(?:s|sec(?:ond)?s?|(m|min(?:ute)?s?)|(h|hours?))?");
+          "(?:%1$s(?:h|hrs?|hours?))?(?:%1$sm(?:in(?:ute)?s?)?)?(?:%1$ss(?:ec(?:ond)?s?)?)?|%1$s"
+              .formatted(NUMBER));
+
+  private static final int[] UNITS = {3600, 60, 1, 1};
 
   @Override
   public Duration convert(String text) {
-    Matcher time = TIME.matcher(text.strip().toLowerCase(Locale.ROOT));
+    Matcher time = TIME.matcher(Count.withoutSeparators(text).toLowerCase(Locale.ROOT));
     if (time.matches()) {
-      int unit = time.group(3) != null ? 3600 : time.group(2) != null ? 60 : 1;
-      long seconds = (long) Math.ceil(Double.parseDouble(time.group(1)) * unit);
+      double seconds = 0;
+      for (int i = 0; i < UNITS.length; i++) {
+        seconds += time.group(i + 1) == null ? 0 : Double.parseDouble(time.group(i + 1)) * UNITS[i];
+      }
       if (seconds > 0) {
-        return Duration.ofSeconds(seconds);
+        return Duration.ofSeconds((long) Math.ceil(seconds));
       }
     }
     throw new TypeConversionException(

@@ -6,6 +6,7 @@ import dev.ferry.cli.report.TestResult;
 import dev.ferry.cli.shell.DeviceFacts;
 import java.util.Arrays;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a {@link Worker} tells its {@link Supervisor}, as one line of its stdout. */
 sealed interface Message {
@@ -24,14 +25,11 @@ sealed interface Message {
   /** The remaining rules cannot be run. */
   record GaveUp(String reason) implements Message {}
 
-  /** A test has ended. */
-  record Tested(TestResult result) implements Message {}
+  /** The next test has ended. The seeded programs have given {@code digest}, if they have run. */
+  record Tested(TestResult result, @Nullable String digest) implements Message {}
 
-  /** The seeded programs gave this digest. */
-  record Digest(String digest) implements Message {}
-
-  /** Every test of the next rule has ended. */
-  record RuleDone() implements Message {}
+  /** The device has failed or hung, which may last as long as this JVM does. */
+  record Spoilt() implements Message {}
 
   /** What is left of a message that a crash cut short, or that a driver printed into. */
   record Garbled(String line) implements Message {}

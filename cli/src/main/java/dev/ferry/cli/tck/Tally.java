@@ -5,34 +5,54 @@ import dev.ferry.cli.report.TestResult;
 import dev.ferry.cli.report.Verdict;
 import dev.ferry.cli.shell.DeviceFacts;
 import dev.ferry.tck.report.Outcome;
-import dev.ferry.tck.report.Rule;
+import dev.ferry.tck.report.Request;
+import dev.ferry.tck.rules.Check;
 import dev.ferry.tck.runner.Kit;
-import java.util.ArrayDeque;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one backend so far, over however many workers, and the verdict on it. */
 final class Tally {
   private final String selector;
-  private final boolean coversEveryRule;
-  private final Deque<Rule> pending;
+  private final List<Check> checks;
+  private final boolean coversEveryTest;
   private final List<TestResult> results = new ArrayList<>();
+  private int position;
   private @Nullable DeviceFacts device;
   private @Nullable String digest;
   private @Nullable Verdict stop;
   private @Nullable String note;
 
-  Tally(String selector, List<Rule> rules) {
-    this.selector = selector;
-    coversEveryRule = rules.containsAll(Kit.rules());
-    pending = new ArrayDeque<>(rules);
+  Tally(Request request) {
+    selector = request.selector();
+    checks = Kit.checks(request);
+    coversEveryTest = checks.size() == Kit.count(request.withRules(List.of()));
   }
 
-  /** Returns the rules that are not finished, of which the first may be running. */
-  List<Rule> pending() {
-    return List.copyOf(pending);
+  /** Returns the index of the first test that has no result, and may be running. */
+  int position() {
+    return position;
+  }
+
+  Check running() {
+    return checks.get(position);
+  }
+
+  boolean isFinished() {
+    return position == checks.size();
+  }
+
+  boolean hasFailure() {
+    return has(Outcome.FAILED);
+  }
+
+  /** Returns how many tests have failed by using up {@code limit}. */
+  long hangs(Duration limit) {
+    return results.stream()
+        .filter(test -> test.outcome() == Outcome.FAILED && test.seconds() >= limit.toSeconds())
+        .count();
   }
 
   void accept(Message message) {
@@ -41,38 +61,58 @@ final class Tally {
       case Message.Absent absent -> stop(Verdict.ABSENT, absent.reason());
       case Message.Refused refused -> throw new IllegalArgumentException(refused.reason());
       case Message.GaveUp gaveUp -> stop(Verdict.INCOMPLETE, gaveUp.reason());
-      case Message.Tested tested -> results.add(tested.result());
-      case Message.Digest found -> digest = found.digest();
-      case Message.RuleDone _ -> pending.removeFirst();
-      case Message.Garbled garbled ->
-          fail("The JVM's output is unreadable, and may hide a failure: " + garbled.line());
+      case Message.Tested tested -> {
+        digest = tested.digest() == null ? digest : tested.digest();
+        results.add(tested.result());
+        position++;
+      }
+      case Message.Spoilt _ -> {}
+      case Message.Garbled garbled -> {
+        String reason = "The JVM's output is unreadable, and may hide a failure: " + garbled.line();
+        if (isFinished()) {
+          stop(Verdict.FAILED, reason);
+        } else {
+          failRunningTest(reason);
+        }
+      }
     }
   }
 
-  /** Fails the running rule, whose worker is gone. */
+  /** Fails the running test, whose worker is gone. Its rule's others would likely do the same. */
   void failRunningRule(String message) {
-    fail(message);
-    pending.removeFirst();
+    String rule = running().rule();
+    failRunningTest(message);
+    if (!isFinished() && running().rule().equals(rule)) {
+      results.add(BackendRun.notRun(rule, "An earlier test of the rule ended the JVM."));
+    }
+    while (!isFinished() && running().rule().equals(rule)) {
+      position++;
+    }
   }
 
-  private void fail(String message) {
-    results.add(new TestResult(pending.getFirst().id(), "the JVM", Outcome.FAILED, message, 0));
+  private void failRunningTest(String message) {
+    results.add(new TestResult(running().rule(), running().name(), Outcome.FAILED, message, 0));
+    position++;
   }
 
-  /** Ends the run short of success. The pending rules are not run. */
+  /** Ends the run short of success. The remaining tests are not run. */
   void stop(Verdict verdict, String reason) {
     stop = verdict;
     note = reason;
-    pending.forEach(rule -> results.add(BackendRun.notRun(rule, reason)));
-    pending.clear();
+    checks.stream()
+        .skip(position)
+        .map(Check::rule)
+        .distinct()
+        .forEach(rule -> results.add(BackendRun.notRun(rule, reason)));
+    position = checks.size();
   }
 
   BackendRun finish() {
-    if (stop == null && !has(Outcome.PASSED) && !has(Outcome.FAILED)) {
+    if (stop == null && !has(Outcome.PASSED) && !hasFailure()) {
       stop(Verdict.INCOMPLETE, "No test ran.");
     }
-    Verdict success = coversEveryRule ? Verdict.CONFORMANT : Verdict.PARTIAL;
-    Verdict verdict = has(Outcome.FAILED) ? Verdict.FAILED : stop == null ? success : stop;
+    Verdict success = coversEveryTest ? Verdict.CONFORMANT : Verdict.PARTIAL;
+    Verdict verdict = hasFailure() ? Verdict.FAILED : stop == null ? success : stop;
     return new BackendRun(selector, verdict, note, device, digest, List.copyOf(results));
   }
 

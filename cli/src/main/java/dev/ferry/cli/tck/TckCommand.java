@@ -13,6 +13,7 @@ import dev.ferry.cli.shell.ReportFolder;
 import dev.ferry.cli.shell.Seconds;
 import dev.ferry.cli.shell.Seed;
 import dev.ferry.cli.shell.Text;
+import dev.ferry.cli.tck.Supervisor.AfterFailure;
 import dev.ferry.tck.report.Request;
 import dev.ferry.tck.report.Rule;
 import dev.ferry.tck.report.Size;
@@ -78,6 +79,9 @@ public final class TckCommand implements Callable<Integer> {
   @Option(names = "--reduced", description = "Use less data, for a simulator such as Oclgrind.")
   private boolean reduced;
 
+  @Option(names = "--fail-fast", description = "Stop at the first test that fails.")
+  private boolean failFast;
+
   @Option(
       names = "--time-limit",
       paramLabel = "TIME",
@@ -111,8 +115,11 @@ public final class TckCommand implements Callable<Integer> {
     // Saved now and after each backend: a bad folder shows at once, and no old report survives.
     KitReport report = save(first, chosen, runs);
     for (int i = 0; i < runs.size(); i++) {
-      runs.set(i, test(request(selectors.get(i)), chosen, setup));
+      runs.set(i, test(request(selectors.get(i)), setup));
       report = save(first, chosen, runs);
+      if (failFast && !runs.get(i).verdict().isSuccess()) {
+        break;
+      }
     }
     print(report);
     return report.isSuccess() ? Exit.OK : Exit.FAILED;
@@ -130,7 +137,7 @@ public final class TckCommand implements Callable<Integer> {
     return timeLimit == null ? request : request.withTimeLimit(timeLimit);
   }
 
-  private BackendRun test(Request request, List<Rule> chosen, ChildJvm.Setup setup)
+  private BackendRun test(Request request, ChildJvm.Setup setup)
       throws IOException, InterruptedException {
     int total = Kit.count(request);
     AtomicInteger done = new AtomicInteger();
@@ -139,8 +146,9 @@ public final class TckCommand implements Callable<Integer> {
             progress.show(done.incrementAndGet(), total, request.selector() + " " + result.rule());
     Consumer<String> stray = line -> command.commandLine().getErr().println(Text.printable(line));
     try {
-      return new Supervisor(setup, advance, stray)
-          .run(request, chosen, Deadline.after(ChronoUnit.FOREVER.getDuration()));
+      return new Supervisor(
+              setup, failFast ? AfterFailure.STOP : AfterFailure.CONTINUE, advance, stray)
+          .run(request, Deadline.after(ChronoUnit.FOREVER.getDuration()));
     } finally {
       progress.clear();
     }

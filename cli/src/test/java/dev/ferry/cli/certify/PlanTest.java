@@ -16,9 +16,9 @@ class PlanTest {
   @Test
   void oneGpuIsDoneInDepthAndItsTwinLast() {
     assertEquals(
-        "selftest cuda:0, tck cuda:0, bench cuda:0, bandwidth cuda:0, thorough cuda:0, "
-            + "selftest opencl:0, selftest cpu:0, selftest cuda:1, "
-            + "tck opencl:0, tck cpu:0, bench opencl:0, bench cpu:0, tck cuda:1, bench cuda:1",
+        "selftest cuda:0, selftest cuda:1, selftest opencl:0, selftest cpu:0, "
+            + "tck cuda:0, tck opencl:0, tck cpu:0, bench cuda:0, thorough cuda:0, bandwidth cuda:0, "
+            + "bench opencl:0, bench cpu:0, tck cuda:1, bench cuda:1",
         plan(
             CPU,
             device("cuda", 0, "G", Kind.GPU),
@@ -34,11 +34,10 @@ class PlanTest {
   }
 
   @Test
-  void aLimitIsAPartOfTheTotalOrAShareOfTheRestButNeverMoreThanIsLeft() {
+  void aLimitIsAPartOfTheTotalButNeverMoreThanIsLeft() {
     Duration total = Duration.ofSeconds(460);
-    assertEquals(115, Check.TCK.limit(total, Duration.ofSeconds(450), 50).toSeconds());
-    assertEquals(225, Check.TCK.limit(total, Duration.ofSeconds(450), 2).toSeconds());
-    assertEquals(20, Check.TCK.limit(total, Duration.ofSeconds(20), 2).toSeconds());
+    assertEquals(230, Check.TCK.limit(total, Duration.ofSeconds(450)).toSeconds());
+    assertEquals(20, Check.TCK.limit(total, Duration.ofSeconds(20)).toSeconds());
   }
 
   private static String plan(DeviceFacts... devices) {

@@ -26,15 +26,33 @@ class TypedInputTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1800", " 1800 S", "1800 seconds", "30m", "30 min", "0.5h"})
+  @ValueSource(
+      strings = {
+        "1800",
+        " 1800 S",
+        "1800 seconds",
+        "30m",
+        "30 min",
+        "0.5h",
+        ".5 hrs",
+        "29m60s",
+        "0h 30min",
+        "1,800"
+      })
   void times(String text) {
     assertEquals(1800, new Seconds().convert(text).toSeconds());
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "0", "-1", "5ms", "soon"})
+  @ValueSource(strings = {"", "0", "-1", "5ms", "1h30", "soon"})
   void badTimes(String text) {
     assertThrows(TypeConversionException.class, () -> new Seconds().convert(text));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1000", " 1,000", "01000", "0x3E8"})
+  void seeds(String text) {
+    assertEquals(1000, new Seed().convert(text));
   }
 
   @Test

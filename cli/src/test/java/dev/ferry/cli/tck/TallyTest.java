@@ -5,12 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.ferry.cli.report.TestResult;
 import dev.ferry.cli.report.Verdict;
 import dev.ferry.tck.report.Outcome;
-import dev.ferry.tck.runner.Kit;
+import dev.ferry.tck.report.Request;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TallyTest {
   private static final String PASSED =
-      new Message.Tested(new TestResult("ARRAY-1", "a{b}", Outcome.PASSED, "", 0)).encode();
+      new Message.Tested(new TestResult("ARRAY-1", "a{b}", Outcome.PASSED, "", 0), null).encode();
 
   @Test
   void aDriversUnfinishedLineDoesNotHideAResult() {
@@ -23,11 +24,10 @@ class TallyTest {
   }
 
   private static Verdict verdictAfter(String... lines) {
-    Tally tally = new Tally("toy", Kit.rules().subList(0, 1));
+    Tally tally = new Tally(Request.of("toy").withRules(List.of("ARRAY-1")));
     for (String line : lines) {
       tally.accept(Message.decode(line).orElseThrow());
     }
-    tally.accept(new Message.RuleDone());
     return tally.finish().verdict();
   }
 }
