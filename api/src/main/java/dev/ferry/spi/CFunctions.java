@@ -26,6 +26,10 @@ final class CFunctions {
   private static final List<String> WIDTHS = words("2 3 4 8 16");
   private static final Pattern HALF = Pattern.compile("((as|convert)_)?half\\d*(_rt.)?");
 
+  /** Keeps {@code pow(x, 2)} cheap. CUDA has such an overload, but NVRTC 12.0 cannot link it. */
+  private static final String SMALL_POWER =
+      "b >= 0 && b < 8 ? (b & 1 ? a : 1) * (b & 2 ? a * a : 1) * (b & 4 ? a * a * (a * a) : 1)";
+
   private final CBody body;
   private final CLanguage language;
   private final List<String> integers = new ArrayList<>();
@@ -149,11 +153,8 @@ final class CFunctions {
   private void binary(String name) {
     for (String a : scalars) {
       for (String b : scalars) {
-        if (language == CLanguage.CUDA
-            && name.equals("pow")
-            && !integers.contains(a)
-            && b.equals("int")) {
-          overload(a, name, a + " a, int b", "pow(a, b)"); // CUDA's is faster for whole powers
+        if (name.equals("pow") && !integers.contains(a) && b.equals("int")) {
+          overload(a, name, a + " a, int b", SMALL_POWER + " : pow(a, (" + a + ") b)");
         } else {
           converting(real(a, b), name, name, a, b);
         }

@@ -47,7 +47,7 @@ enum CLanguage {
           typedef unsigned long long uint64_t, uintptr_t, ulong;
           #endif
           #define __global
-          #define FERRY_C_FUNCTION static __device__ __forceinline__
+          #define FERRY_C_FUNCTION __device__ __forceinline__
           #define FERRY_C_TYPE decltype
           """;
     };

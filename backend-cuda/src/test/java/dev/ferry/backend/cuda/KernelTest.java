@@ -136,12 +136,13 @@ class KernelTest {
 
   @Test
   void theLogCountsLinesFromTheStartOfTheBody() {
-    Kernel kernel = Kernel.builder("k").in("x", FLOAT32).c("\n\nx[i] = 1;").build();
+    Kernel kernel = Kernel.builder("k").in("x", FLOAT32).c("\n\nx[i] = max(1, 2);").build();
     String log =
         assertThrows(
                 IllegalArgumentException.class, () -> nvrtc.compile(KernelSource.of(kernel), 90))
             .getMessage();
     assertTrue(log.contains("body(3): error"), log);
+    assertFalse(log.contains("warning"), log);
   }
 
   @ParameterizedTest

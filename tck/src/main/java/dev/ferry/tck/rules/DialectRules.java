@@ -117,7 +117,6 @@ final class DialectRules {
         lost = 1;
         __global int32_t *last = y + 1;
         float2 z = make_float2(h, 2);
-        const int INT16_MIN = 7;
         int vLL = 4, vL = 5, shadowed;
         #define CORNER(v) v##LL
         { int min = 6, abs = 7; shadowed = min + abs; }
@@ -136,6 +135,7 @@ final class DialectRules {
         max(count++, n) == 0 && abs(count++) == 1 && clamp(count++, 0, 9) == 2 && count == 3
         clamp(n, 0, 9) == 0 && clamp(i + 10, 0, 9) == 9 && clamp(h, 0, 1) == h
         sqrt(1 - n) == 2 && fabs(n) == 3 && floor(i) == 0 && fabs(pow(2, i - n) - 8) < 0.001f
+        pow(h, n + 3) == 1 && pow(-h, 4 - n) == -0x1p-7f && fabs(pow(4 * h, 8) - 256) < 0.01f
         fmax(h, 0.0) == h && fmin(w, 0) == w && fabsf(n) == 3 && sizeof sqrtf(n) == 4
         sizeof big == 8 && sizeof signedBig == 8 && big + 3 == 0 && sizeof(long long) == 8
         sizeof 1LL == 8 && sizeof 1ull == 8 && sizeof 1LLU == 8 && sizeof WIDE(1) == 8
@@ -146,16 +146,17 @@ final class DialectRules {
         (uchar) n == 253 && (ushort) n == 65533 && (uint) n == 0xfffffffd && (ulong) w >> 63 == 1
         (size_t) n / 2 > 9 && (ptrdiff_t) n / 2 == -1 && (intptr_t) n / 3 == -1 && (uintptr_t) n > 9
         (bool) n == true && !false && last - y == 1 && z.x == h && z.y == 2
-        shadowed == 13 && INT16_MIN == 7
-        CHAR_BIT == 8 && CHAR_MIN == -128 && SCHAR_MAX == 127 && UCHAR_MAX == 255
-        SHRT_MIN == -32768 && USHRT_MAX == 65535 && INT8_MIN == -128 && UINT16_MAX == 65535
-        INT_MAX == 2147483647 && INT32_MIN < 0 && sizeof INT_MIN == 4 && UINT32_MAX + 1 == 0
-        LLONG_MIN + INT64_MAX == -1 && LONG_MAX >> 62 == 1 && sizeof INT64_MIN == 8
-        ULLONG_MAX + 1 == 0 && ULONG_MAX >> 63 == 1 && UINT64_MAX == big + 2
+        shadowed == 13
+        CHAR_BIT == 8 && SCHAR_MIN == -128 && SCHAR_MAX == 127
+        sizeof INT_MIN == 4 && sizeof INT64_MIN == 8 && UINT_MAX + 1 == 0 && ULLONG_MAX + 1 == 0
         FLT_MAX == 0x1.fffffep127f && FLT_MIN == 0x1p-126f && FLT_EPSILON == 0x1p-23f
         MAXFLOAT == FLT_MAX && isinf(INFINITY * h) && isinf(HUGE_VALF) && isnan(NAN * h)
         isfinite(h) && !isnan(h) && signbit(-h) && !signbit(h)
         """
+            + limits(8, "CHAR", "INT8")
+            + limits(16, "SHRT", "INT16")
+            + limits(32, "INT", "INT32")
+            + limits(64, "LONG", "LLONG", "INT64")
             + CONSTANTS.stream()
                 .map(c -> "%s_F == %sf\n".formatted(c.name, Float.toHexString((float) c.value)))
                 .collect(joining()));
@@ -204,6 +205,16 @@ final class DialectRules {
         CALLS.stream()
             .map(call -> near(call, "", Double.toString(call.result), "1e-12"))
             .collect(joining()));
+  }
+
+  private static String limits(int bits, String... types) {
+    long most = Long.MAX_VALUE >> (Long.SIZE - bits);
+    return Stream.of(types)
+        .map(
+            type ->
+                "%1$s_MAX == %2$s && %1$s_MIN + %2$s == -1 && U%1$s_MAX == %3$sU\n"
+                    .formatted(type, most, Long.toUnsignedString(2 * most + 1)))
+        .collect(joining());
   }
 
   private static String near(Call call, String suffix, String result, String tolerance) {

@@ -14,7 +14,8 @@ public final class KernelProbe {
 
   /** Prints the driver and the compiler, then the kernel's result. */
   public static void main(String[] arguments) {
-    Kernel kernel = Kernel.builder("k").inOut("x", FLOAT64).c("x[i] *= M_PI;").build();
+    Kernel kernel =
+        Kernel.builder("k").inOut("x", FLOAT64).c("x[i] = pow(x[i], 1) * M_PI;").build();
     double[] values = {1, 2};
     try (Device device = Ferry.open("cuda");
         DeviceArray<Double> x = device.copyOf(HostArray.of(values))) {
