@@ -9,6 +9,11 @@ import java.util.Optional;
  *
  * <p>A copy has device memory on at least one side. Both sides may be one {@link Memory}, in ranges
  * that do not overlap. Different queues may work on separate ranges of one memory at the same time.
+ *
+ * <p>{@link #launch}, {@link #tryCopy} and {@link #tryFill} may need memory of the driver's own,
+ * for code or stacks. If there is none they throw {@link dev.ferry.DeviceOutOfMemoryException},
+ * having queued nothing. Ferry then frees what it can and calls again, and the device has not
+ * failed. Any other exception, and that one from any other method, fails the device.
  */
 public interface CommandQueue extends AutoCloseable {
   /** Queues a copy of {@code byteSize} bytes, at any alignment. */
@@ -42,7 +47,11 @@ public interface CommandQueue extends AutoCloseable {
     return Optional.empty();
   }
 
-  /** Queues one of this driver's kernels, with an argument for each of its parameters. */
+  /**
+   * Queues one of this driver's kernels, with an argument for each of its parameters.
+   *
+   * @throws dev.ferry.DeviceOutOfMemoryException if there is no room, having queued nothing
+   */
   default void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
     throw new UnsupportedOperationException("The driver offers KERNELS but not launch()");
   }

@@ -48,7 +48,8 @@ public interface Driver extends AutoCloseable {
    * multiply-add. Ferry asks once a kernel, if the device has {@code Capability.KERNELS}.
    *
    * @throws IllegalArgumentException with the compiler's log, if the body does not compile
-   * @throws dev.ferry.DeviceOutOfMemoryException if there is no room
+   * @throws dev.ferry.DeviceOutOfMemoryException if there is no room for the code. Ferry then frees
+   *     what it can and asks again, and the device has not failed.
    */
   default CompiledKernel compile(Kernel kernel) {
     throw new UnsupportedOperationException("The driver offers KERNELS but not compile()");
