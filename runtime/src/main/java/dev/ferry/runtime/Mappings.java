@@ -131,9 +131,11 @@ final class Mappings {
     if (floor != null) {
       found.add(floor.getValue());
     }
-    for (Mapping mapping : range.hidesItsArray() ? byTwin.values() : ofHiddenArrays) {
-      if (mapping.range.sharesHeapWith(range)) {
-        found.add(mapping);
+    if (range.heap() != null) {
+      for (Mapping mapping : range.hidesItsArray() ? byTwin.values() : ofHiddenArrays) {
+        if (mapping.range.sharesHeapWith(range)) {
+          found.add(mapping);
+        }
       }
     }
     found.removeIf(Mapping::hasEnded);

@@ -47,6 +47,7 @@ final class RuntimeDevice implements Device {
     this.placement = placement;
     defaultStream = stream("default", Priority.NORMAL, RuntimeStream.Closer.DEVICE);
     hasSeveralStreams = false;
+    state.failure().belongTo(this);
   }
 
   private Supplier<Stream> standard(String name) {
@@ -115,7 +116,7 @@ final class RuntimeDevice implements Device {
   @Override
   public <T> DeviceArray<T> copyOf(NdArray<T> source) {
     View<T, ?, ?> view = View.of(source, "source");
-    Copies.checkSource(view);
+    Copies.checkSource(state, view);
     DeviceArray<T> copy = allocateLike(view);
     try {
       defaultStream.copy(source, copy);
@@ -192,7 +193,7 @@ final class RuntimeDevice implements Device {
   public void synchronize() {
     state.checkUsable();
     state.runWhileAlive(state.timelines()::synchronize);
-    state.allocator().freeIdleUnlessPooling();
+    state.allocator().freeExcess();
   }
 
   @Override

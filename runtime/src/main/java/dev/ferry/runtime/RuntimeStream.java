@@ -2,6 +2,7 @@ package dev.ferry.runtime;
 
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
+import dev.ferry.DeviceException;
 import dev.ferry.Event;
 import dev.ferry.HostArray;
 import dev.ferry.Kernel;
@@ -107,12 +108,16 @@ final class RuntimeStream implements Stream {
     RuntimeEvent own = RuntimeEvent.of(event);
     lane.checkUsable();
     if (own.device() != device.state()) {
-      own.await();
+      try {
+        own.await();
+      } catch (DeviceException e) {
+        throw device.state().explain(e, "the event's device");
+      }
       return;
     }
     lane.begin();
     try {
-      timeline.commands().waitFor(own.fence());
+      timeline.waitFor(own.fence());
     } finally {
       lane.end();
     }
@@ -128,7 +133,7 @@ final class RuntimeStream implements Stream {
   public void close() {
     Callbacks.checkOutside();
     if (closer == Closer.USER) {
-      device.state().timelines().end(timeline);
+      timeline.end();
     }
   }
 

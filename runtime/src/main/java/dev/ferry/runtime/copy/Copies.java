@@ -1,10 +1,12 @@
 package dev.ferry.runtime.copy;
 
+import dev.ferry.DeviceException;
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.Storage;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.device.PinnedStorage;
 import dev.ferry.runtime.memory.Allocation;
@@ -18,6 +20,8 @@ import jdk.jfr.FlightRecorder;
 
 /** Checks a copy, and picks its way by where its two sides lie. */
 public final class Copies {
+  private static final String OTHER_DEVICE = "the other device of the copy";
+
   private Copies() {}
 
   /** Copies {@code source} to {@code target} on a stream (COPY-1 to COPY-5). */
@@ -38,10 +42,14 @@ public final class Copies {
     }
   }
 
-  /** Throws unless this thread may copy from {@code source}. */
-  public static void checkSource(View<?, ?, ?> source) {
+  /** Throws unless this thread may copy from {@code source} to {@code device}. */
+  public static void checkSource(DeviceState device, View<?, ?, ?> source) {
     source.checkReadable();
-    var _ = Side.of(source);
+    try {
+      var _ = Side.of(source);
+    } catch (DeviceException e) {
+      throw device.explain(e, OTHER_DEVICE);
+    }
   }
 
   private static IllegalArgumentException mismatch(View<?, ?, ?> source, View<?, ?, ?> target) {
@@ -77,6 +85,14 @@ public final class Copies {
       }
       return;
     }
+    try {
+      routeBySides(lane, source, target);
+    } catch (DeviceException e) {
+      throw lane.device().explain(e, OTHER_DEVICE);
+    }
+  }
+
+  private static void routeBySides(Lane lane, View<?, ?, ?> source, View<?, ?, ?> target) {
     Side from = Side.of(source);
     Side to = Side.of(target);
     if (source.length() == 0) {

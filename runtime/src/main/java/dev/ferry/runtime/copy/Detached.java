@@ -14,8 +14,8 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Copies and fills that touch another device's array (COPY-5), or pinned bytes wrapped as plain
- * memory (COPY-4). They finish before the call returns, so they pass the stream by: each device's
- * share runs on its side queue, and no caller ever holds two of those.
+ * memory (COPY-4). They finish before the call returns, so they pass the stream by, apart from the
+ * events that it waits for: each device's share runs on a side queue.
  */
 final class Detached {
   private static final long RELAY_BYTES = 8 << 20;
@@ -24,6 +24,9 @@ final class Detached {
 
   static void copy(Lane lane, Side from, Side to, Activity activity, String name) {
     CopyPlan plan = CopyPlan.between(from.shape(), to.shape());
+    if (!from.isPlainToCaller() || !to.isPlainToCaller()) {
+      lane.timeline().gate().await();
+    }
     HostOperation operation = new HostOperation();
     add(operation, from, Use.READ);
     add(operation, to, Lane.writing(to.shape()));
@@ -31,6 +34,9 @@ final class Detached {
   }
 
   static void fill(Lane lane, Side target, CopyPlan plan, byte[] pattern, String name) {
+    if (!target.isPlainToCaller()) {
+      lane.timeline().gate().await();
+    }
     HostOperation operation = new HostOperation();
     add(operation, target, Lane.writing(target.shape()));
     DeviceState home = target.array().home();

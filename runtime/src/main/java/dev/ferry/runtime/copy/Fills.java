@@ -2,6 +2,7 @@ package dev.ferry.runtime.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ferry.DeviceException;
 import dev.ferry.Profile.Activity;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.Lane;
@@ -18,6 +19,14 @@ public final class Fills {
     byte[] pattern = ElementBytes.of(target.type(), requireNonNull(value, "value"));
     lane.checkUsable();
     target.checkWritable();
+    try {
+      route(lane, target, pattern);
+    } catch (DeviceException e) {
+      throw lane.device().explain(e, "the other device, which has the target of the fill");
+    }
+  }
+
+  private static void route(Lane lane, View<?, ?, ?> target, byte[] pattern) {
     Side side = Side.of(target);
     if (target.length() == 0) {
       return;

@@ -37,6 +37,11 @@ record Side(
     return storage != null && (isWrapped || storage.home() != device);
   }
 
+  /** Returns whether the caller passed a plain array, which no event holds back (COPY-4). */
+  boolean isPlainToCaller() {
+    return storage == null || isWrapped;
+  }
+
   boolean isOnDevice() {
     return storage != null && !storage.block().isPinned();
   }

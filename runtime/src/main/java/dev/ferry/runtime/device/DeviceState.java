@@ -1,6 +1,8 @@
 package dev.ferry.runtime.device;
 
+import com.google.common.base.CharMatcher;
 import dev.ferry.Capability;
+import dev.ferry.DeviceException;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.Priority;
@@ -16,6 +18,7 @@ import dev.ferry.runtime.profile.Recorder;
 import dev.ferry.runtime.transfer.Transfers;
 import dev.ferry.spi.Driver;
 import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -24,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the operations on one device share, and the order in which it is all closed. */
 public final class DeviceState {
+  private static final int SIDE_TIMELINES_KEPT = 4;
+
   private final Driver driver;
   private final DeviceInfo info;
   private final boolean runsOnHost;
@@ -40,7 +45,7 @@ public final class DeviceState {
 
   private final Object closing = new Object();
   private volatile boolean closed;
-  private @Nullable Timeline sideTimeline;
+  private final ArrayDeque<Timeline> idleSideTimelines = new ArrayDeque<>();
 
   /** Takes over {@code driver}. */
   public DeviceState(Driver driver, DeviceInfo info, DeviceOptions options) {
@@ -48,8 +53,8 @@ public final class DeviceState {
     this.info = info;
     runsOnHost = driver.runsOnHost();
     failure = new Failure(info.toString());
-    timelines = new Timelines(driver, failure);
     allocator = new Allocator(driver, info, options, failure);
+    timelines = new Timelines(driver, failure, allocator::retry);
     transfers = new Transfers(allocator, runsOnHost);
     kernels = new KernelCache(driver, failure);
   }
@@ -128,6 +133,21 @@ public final class DeviceState {
     checkAlive();
   }
 
+  /**
+   * Returns the exception for a call on this device to throw. If it is another device that failed,
+   * which the call knows as {@code other}, the message says so.
+   */
+  public DeviceException explain(DeviceException thrown, String other) {
+    return failure.hasHappened() || thrown.device().isEmpty()
+        ? thrown
+        : new DeviceException(
+            "%s. That is %s, not this one (%s), which is still usable."
+                .formatted(
+                    CharMatcher.is('.').trimTrailingFrom("" + thrown.getMessage()), other, info),
+            thrown.getCause(),
+            thrown.device().orElseThrow());
+  }
+
   /** Throws unless the device has {@code capability}. */
   public void require(Capability capability) {
     if (!info.supports(capability)) {
@@ -166,23 +186,35 @@ public final class DeviceState {
         });
   }
 
-  /** Gives commands to a queue that belongs to no stream, and waits for them. */
+  /** Gives commands to a queue that no stream or other caller has, and waits for them. */
   public void runAside(Consumer<Commands> work) {
-    Timeline timeline = sideTimeline();
+    Timeline timeline = borrowSideTimeline();
     timeline.takeTurn();
     try {
       work.accept(timeline.commands());
     } finally {
       timeline.endTurn();
       timeline.commands().drain();
+      giveBack(timeline);
     }
   }
 
-  private synchronized Timeline sideTimeline() {
-    if (sideTimeline == null) {
-      sideTimeline = timelines.open("ferry", Priority.NORMAL);
+  private Timeline borrowSideTimeline() {
+    Timeline idle;
+    synchronized (idleSideTimelines) {
+      idle = idleSideTimelines.pollLast();
     }
-    return sideTimeline;
+    return idle != null ? idle : timelines.open("ferry", Priority.NORMAL);
+  }
+
+  private void giveBack(Timeline timeline) {
+    synchronized (idleSideTimelines) {
+      if (idleSideTimelines.size() < SIDE_TIMELINES_KEPT) {
+        idleSideTimelines.add(timeline);
+        return;
+      }
+    }
+    timeline.end();
   }
 
   /** Starts a profile, of which there is one at a time. */

@@ -20,6 +20,7 @@ public final class HostOperation implements AutoCloseable {
   /** Adds a range to those that the operation touches. */
   public void add(ArrayStorage storage, long from, long to, Use use) {
     storages.add(storage);
+    storage.allocation().settleFor(sequence);
     claim.add(storage.allocation(), from, to, use);
   }
 

@@ -43,9 +43,17 @@ public final class KernelCache {
     Entry entry = bySource.computeIfAbsent(source, _ -> new Entry());
     synchronized (entry) {
       if (entry.compiled == null) {
-        entry.compiled = compile(kernel, device);
+        entry.compiled = compileWithRetries(kernel, device);
       }
       return entry.compiled;
+    }
+  }
+
+  private CompiledKernel compileWithRetries(Kernel kernel, DeviceState device) {
+    try {
+      return compile(kernel, device);
+    } catch (DeviceOutOfMemoryException firstTry) {
+      return device.allocator().retry(() -> compile(kernel, device));
     }
   }
 

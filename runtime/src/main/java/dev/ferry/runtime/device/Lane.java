@@ -82,8 +82,12 @@ public final class Lane {
     stage = Stage.BEGUN;
   }
 
-  /** Adds the range that encloses {@code shape} to those that the operation touches. */
+  /**
+   * Adds the range that encloses {@code shape} to those that the operation touches. Only from here
+   * on is the array's block final.
+   */
   public void use(Allocation allocation, Shape shape, Use use) {
+    allocation.settleFor(timeline);
     claim.add(allocation, shape.byteOffset(), shape.byteEnd(), use);
   }
 
@@ -106,7 +110,7 @@ public final class Lane {
 
   /** Returns whether {@link #onHost} would not have to wait. */
   public boolean isReady() {
-    return claim.dependencies().areDone();
+    return claim.size() == 0 || (timeline.gate().isOpen() && claim.dependencies().areDone());
   }
 
   /** Returns the queue, whose next commands run after all that the operation must follow. */
@@ -123,6 +127,10 @@ public final class Lane {
 
   /** Waits until the caller may touch the operation's ranges, which are addressable. */
   public void onHost() {
+    // Plain memory alone is not held back (COPY-4).
+    if (claim.size() > 0) {
+      timeline.gate().await();
+    }
     claim.dependencies().await();
     device.failure().check();
     queued = false;

@@ -47,8 +47,6 @@ public final class Launches {
     }
     lane.begin();
     try {
-      List<KernelArgument> arguments =
-          compiled == null ? List.of() : forDriver(device, parameters, values);
       long bytes = 0;
       for (int i = 0; i < values.length; i++) {
         if (values[i] instanceof View<?, ?, ?> view) {
@@ -57,6 +55,8 @@ public final class Launches {
           bytes += view.byteSize();
         }
       }
+      List<KernelArgument> arguments =
+          compiled == null ? List.of() : forDriver(device, parameters, values);
       lane.register();
       if (compiled == null) {
         lane.onQueue().run(new JavaLaunch(kernel, workItems, values, bytes));

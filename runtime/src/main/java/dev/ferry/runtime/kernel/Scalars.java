@@ -19,13 +19,27 @@ final class Scalars {
           parameter,
           "a scalar of %s (%s, or what widens to it without loss)"
               .formatted(type, type.javaType().getSimpleName()),
-          "the "
-              + value.getClass().getSimpleName()
-              + " "
-              + value
-              + (value instanceof Number ? ". Cast it" : ""));
+          "the " + value.getClass().getSimpleName() + " " + value + remedy(type, value));
     }
     return widened;
+  }
+
+  private static String remedy(DataType<?> type, Object value) {
+    if (type == DataType.COMPLEX64 && value instanceof ComplexDouble) {
+      return ". Pass new ComplexFloat((float) value.re(), (float) value.im())";
+    } else if (!(value instanceof Number)) {
+      return "";
+    } else if (type == DataType.FLOAT16) {
+      return ". The Short holds the number's bits: pass Float.floatToFloat16((float) value)";
+    } else if (type == DataType.BFLOAT16) {
+      return ". The Short holds the upper half of a float's bits:"
+          + " pass (short) (Float.floatToRawIntBits((float) value) >>> 16)";
+    } else if (type == DataType.COMPLEX64) {
+      return ". Pass new ComplexFloat((float) value, 0)";
+    } else if (type == DataType.COMPLEX128) {
+      return ". Pass new ComplexDouble(value, 0)";
+    }
+    return ". Cast it";
   }
 
   private static @Nullable Object convert(DataType<?> type, Object value) {

@@ -3,6 +3,7 @@ package dev.ferry.runtime.memory;
 import dev.ferry.internal.HostStorage;
 import dev.ferry.internal.Storage;
 import dev.ferry.runtime.order.Lease;
+import dev.ferry.runtime.order.Sequence;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -10,12 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** The block that one array has, from its allocation to its close. */
 public final class Allocation extends Lease {
   private final Pool pool;
-  private final Block block;
+  private Block block;
   private final long chargedBytes;
   private final @Nullable Throwable origin;
   private String name = Storage.UNNAMED;
   private boolean viewWasClosed;
   private @Nullable SegmentLoan loan;
+
+  /** The array's place in its pool's {@link OpenArrays}. */
+  int heapIndex;
 
   Allocation(Pool pool, Block block, long byteSize, long chargedBytes, @Nullable Throwable origin) {
     super(block.hazards(), byteSize);
@@ -23,9 +27,32 @@ public final class Allocation extends Lease {
     this.block = block;
     this.chargedBytes = chargedBytes;
     this.origin = origin;
+    if (block.busyWith != null) {
+      setMayMove(true);
+    }
   }
 
-  /** Returns the block, which another array may have once this one is closed. */
+  /** Fixes the block, which is chosen to suit the first user. It comes before every claim. */
+  public void settleFor(Sequence user) {
+    if (mayMove()) {
+      pool.settle(this, user);
+    }
+  }
+
+  /** Changes the block. The caller holds the pool's monitor, as for {@link #stay}. */
+  void moveTo(Block better) {
+    block = better;
+    setHazards(better.hazards());
+  }
+
+  void stay() {
+    setMayMove(false);
+  }
+
+  /**
+   * Returns the block. It may change until {@link #settleFor}, for one of the same kind, and
+   * another array may have it once this one is closed.
+   */
   public Block block() {
     return block;
   }
@@ -58,6 +85,9 @@ public final class Allocation extends Lease {
 
   /** Gives the block back, without waiting for the work on it (LIFE-1). */
   public void close() {
+    if (mayMove()) {
+      pool.stay(this);
+    }
     if (end()) {
       pool.takeBack(this, block.isPinned() ? endLoan() : null);
     }

@@ -5,7 +5,10 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.MemoryStats;
+import dev.ferry.runtime.order.Backoff;
+import dev.ferry.runtime.order.Dependencies;
 import dev.ferry.runtime.order.Failure;
+import dev.ferry.runtime.order.Reclaimer;
 import dev.ferry.spi.Driver;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -13,12 +16,15 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /** All the memory of one device: two pools for arrays, and two rings for staging. */
 public final class Allocator {
-  // Sixteen slots of 4 MiB keep staging within 64 MiB a device.
+  // Sixteen slots of 4 MiB keep staging within 64 MiB a device, unless more streams need it at
+  // once.
   private static final long SLOT_BYTES = 4 << 20;
   private static final int PINNED_SLOTS = 12;
   private static final int SCRATCH_SLOTS = 4;
@@ -30,14 +36,18 @@ public final class Allocator {
   private final Pool pinnedArrays;
   private final StagingRing staging;
   private final StagingRing scratch;
-  private @Nullable Block placeholder;
+  private final List<Block> permanent = new ArrayList<>();
+  private volatile @Nullable Block placeholder;
+
+  /** The growth lock guards it. */
+  private boolean closed;
 
   /** Starts with nothing allocated. */
   public Allocator(Driver driver, DeviceInfo device, DeviceOptions options, Failure failure) {
     this.device = device;
     blocks = new Blocks(driver, failure);
-    arrays = new Pool(Space.DEVICE, device, options, blocks, growth, this::trim);
-    pinnedArrays = new Pool(Space.PINNED, device, options, blocks, growth, this::trim);
+    arrays = new Pool(Space.DEVICE, device, options, blocks, growth, this::retryAllocation);
+    pinnedArrays = new Pool(Space.PINNED, device, options, blocks, growth, this::retryAllocation);
     long slotBytes =
         Long.highestOneBit(
             Math.min(SLOT_BYTES, Math.min(device.maxAllocationBytes(), device.totalBytes() / 16)));
@@ -73,14 +83,47 @@ public final class Allocator {
 
   /** Gets the one slot that copies cannot do without, so that a shortage shows now (MEM-2). */
   private void prepareStaging(Allocation first) {
-    growth.lock();
+    Supplier<Boolean> prepare = () -> whileGrowing(staging::prepare);
     try {
-      if (first.isOpen()) {
-        staging.prepare(this::trim);
+      while (true) {
+        try {
+          var _ = withRetries(prepare, this::retryAllocation);
+          return;
+        } catch (DeviceOutOfMemoryException e) {
+          if (!tryHalvingSlots()) {
+            // The figures leave out the array that is refused.
+            first.close();
+            throw arrays.shortage(
+                first.byteSize(),
+                "the driver cannot pin even %s bytes to stage copies through (%s)"
+                    .formatted(staging.slotBytes(), e.getMessage()),
+                e);
+          }
+        }
       }
     } catch (RuntimeException e) {
       first.close();
       throw e;
+    }
+  }
+
+  private boolean tryHalvingSlots() {
+    growth.lock();
+    try {
+      return staging.tryHalvingSlots();
+    } finally {
+      growth.unlock();
+    }
+  }
+
+  /** Lets {@code step} allocate or free, and returns true, unless the device is closing. */
+  private boolean whileGrowing(Runnable step) {
+    growth.lock();
+    try {
+      if (!closed) {
+        step.run();
+      }
+      return !closed;
     } finally {
       growth.unlock();
     }
@@ -96,11 +139,27 @@ public final class Allocator {
   }
 
   /** Returns a real block to stand for empty arrays, which have none, in a native call. */
-  public synchronized Block placeholder() {
-    if (placeholder == null) {
-      placeholder = blocks.allocate(Space.DEVICE, 16);
+  public Block placeholder() {
+    Block block = placeholder;
+    return block != null ? block : withRetries(this::allocatePlaceholder, this::retry);
+  }
+
+  private synchronized Block allocatePlaceholder() {
+    Block block = placeholder;
+    if (block == null) {
+      block = permanent(Space.DEVICE, 16);
+      placeholder = block;
     }
-    return placeholder;
+    return block;
+  }
+
+  /**
+   * Returns a block of the runtime's own, which is freed when the device closes. It never waits.
+   */
+  public synchronized Block permanent(Space space, long byteSize) {
+    Block block = blocks.allocate(space, byteSize);
+    permanent.add(block);
+    return block;
   }
 
   /** Returns the pinned slots through which plain host memory moves. */
@@ -115,26 +174,97 @@ public final class Allocator {
 
   /** Gives the driver every block that no open array has, after the work on it. */
   public void trim() {
-    growth.lock();
+    workOnCached().forEach(Dependencies::await);
+    awaitSlots();
+    freeIdle();
+  }
+
+  /** Gives the driver the idle memory beyond what the pools and rings usually keep. */
+  public void freeExcess() {
+    arrays.freeExcess();
+    pinnedArrays.freeExcess();
+    freeIdleSlots(PINNED_SLOTS, SCRATCH_SLOTS);
+  }
+
+  /**
+   * Does as {@link Reclaimer#retry} says. The caller may be in an operation that others follow, so
+   * it waits only for work that is wholly queued.
+   */
+  public <R> R retry(Supplier<R> driverCall) {
+    return retry(driverCall, Dependencies::areSubmitted);
+  }
+
+  /** Tries with what is idle, and then each time that some of the awaitable work has finished. */
+  private <R> R retry(Supplier<R> driverCall, Predicate<Dependencies> isAwaitable) {
+    List<Dependencies> work = new ArrayList<>(workOnCached());
+    work.removeIf(isAwaitable.negate());
+    while (true) {
+      freeIdle();
+      try {
+        return driverCall.get();
+      } catch (DeviceOutOfMemoryException e) {
+        if (work.isEmpty()) {
+          break;
+        }
+      }
+      for (Backoff backoff = new Backoff(); !work.removeIf(Allocator::hasFinished); ) {
+        blocks.failure().check();
+        backoff.pause();
+      }
+    }
+    awaitSlots();
+    freeIdle();
+    return driverCall.get();
+  }
+
+  private <R> R retryAllocation(Supplier<R> driverCall) {
+    return retry(driverCall, _ -> true);
+  }
+
+  private static <R> R withRetries(Supplier<R> driverCall, Reclaimer reclaimer) {
     try {
-      arrays.evictDownTo(0);
-      pinnedArrays.evictDownTo(0);
-      scratch.shrinkTo(0);
-      staging.shrinkTo(1);
-    } finally {
-      growth.unlock();
+      return driverCall.get();
+    } catch (DeviceOutOfMemoryException firstTry) {
+      return reclaimer.retry(driverCall);
     }
   }
 
-  /** With pooling off, frees the blocks of closed arrays whose work is done. */
-  public void freeIdleUnlessPooling() {
-    arrays.freeIdleUnlessPooling();
-    pinnedArrays.freeIdleUnlessPooling();
+  private static boolean hasFinished(Dependencies work) {
+    work.nudge();
+    return work.areDone();
+  }
+
+  private List<Dependencies> workOnCached() {
+    List<Dependencies> work = new ArrayList<>(arrays.workOnCached());
+    work.addAll(pinnedArrays.workOnCached());
+    return work;
+  }
+
+  private void awaitSlots() {
+    scratch.awaitReturned();
+    staging.awaitReturned();
+  }
+
+  private void freeIdle() {
+    arrays.freeIdle();
+    pinnedArrays.freeIdle();
+    freeIdleSlots(1, 0);
+  }
+
+  private void freeIdleSlots(int pinnedKept, int scratchKept) {
+    blocks.failure().check();
+    var _ =
+        whileGrowing(
+            () -> {
+              staging.freeIdle(pinnedKept);
+              scratch.freeIdle(scratchKept);
+            });
   }
 
   /** Returns the figures now. */
   public MemoryStats stats() {
-    freeIdleUnlessPooling();
+    arrays.freeExcess();
+    pinnedArrays.freeExcess();
     OptionalLong freeBytes = freeBytes();
     Pool.Figures onDevice = arrays.figures();
     Pool.Figures pinned = pinnedArrays.figures();
@@ -157,14 +287,15 @@ public final class Allocator {
 
   /** Closes and logs the arrays left open (LIFE-5), and waits for the work on every block. */
   public void closeArrays() {
-    List<Allocation> leftOpen = new ArrayList<>();
-    growth.lock();
-    try {
-      leftOpen.addAll(arrays.closeArrays());
-      leftOpen.addAll(pinnedArrays.closeArrays());
-    } finally {
-      growth.unlock();
-    }
+    var _ =
+        whileGrowing(
+            () -> {
+              closed = true;
+              arrays.refuseMore();
+              pinnedArrays.refuseMore();
+            });
+    List<Allocation> leftOpen = new ArrayList<>(arrays.closeArrays());
+    leftOpen.addAll(pinnedArrays.closeArrays());
     if (!leftOpen.isEmpty()) {
       System.getLogger("dev.ferry").log(Level.WARNING, Reports.leaks(device.toString(), leftOpen));
     }
@@ -174,9 +305,7 @@ public final class Allocator {
   public synchronized CompletableFuture<Void> freeAll() {
     staging.freeAll();
     scratch.freeAll();
-    if (placeholder != null) {
-      blocks.free(placeholder);
-    }
+    permanent.forEach(blocks::free);
     return CompletableFuture.allOf(arrays.freeAll(), pinnedArrays.freeAll());
   }
 

@@ -3,6 +3,7 @@ package dev.ferry.runtime.memory;
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.runtime.order.Hazards;
+import dev.ferry.runtime.order.Sequence;
 import dev.ferry.spi.Memory;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +16,14 @@ public final class Block {
   private final @Nullable MemorySegment segment;
   private final Hazards hazards = new Hazards();
 
-  /** The open array that has the block. Its pool guards this, and the next. */
-  @Nullable Allocation tenant;
+  /** A sequence that may still have an earlier array's work on the block. Its pool guards this. */
+  @Nullable Sequence busyWith;
 
-  /** How many blocks its pool had cached before this one. */
-  long cachedAt;
+  // The block's place in its pool's cache, while it is there.
+  BlockCache.@Nullable Shelf shelf;
+  @Nullable Block older;
+  @Nullable Block newer;
+  long shelvedAt;
 
   Block(Space space, Memory memory, long capacity, @Nullable MemorySegment segment) {
     this.space = space;

@@ -26,7 +26,8 @@ final class Reports {
             "KMGTPE".charAt(power - 1));
   }
 
-  static String largest(List<Allocation> open) {
+  static String largest(OpenArrays arrays) {
+    List<Allocation> open = arrays.top(LARGEST_LISTED);
     return open.isEmpty()
         ? ""
         : largestFirst(open)

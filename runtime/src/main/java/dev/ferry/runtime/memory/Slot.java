@@ -8,6 +8,9 @@ public final class Slot implements AutoCloseable {
   private final StagingRing ring;
   private final Block block;
 
+  /** Whether the ring has it beyond its usual number. */
+  boolean isExtra;
+
   // The ring guards these while the slot is free, and the borrower has them while it is lent.
   boolean lent = true;
   long returnedAt;

@@ -1,5 +1,6 @@
 package dev.ferry.runtime.order;
 
+import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.KernelArgument;
@@ -12,7 +13,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,21 +26,30 @@ import org.jspecify.annotations.Nullable;
 public final class Commands {
   private static final int BATCH = 4096;
   private static final int BATCHES_IN_FLIGHT = 3;
+  private static final int REMEMBERED_WAITS = 16;
 
   private final CommandQueue queue;
   private final Failure failure;
+  private final Reclaimer reclaimer;
   private final Fences fences;
   private final Timeline timeline;
   private final ReentrantLock lock = new ReentrantLock();
   private final ArrayDeque<Fence> batches = new ArrayDeque<>();
+  private final Inspections inspections = new Inspections();
+
+  // How far this queue has been put behind a few others, by their timelines' ids.
+  private final long[] followedIds = new long[REMEMBERED_WAITS];
+  private final long[] followedCommands = new long[REMEMBERED_WAITS];
+
   private long count;
   private long fencedCount;
   private long batchEnd = BATCH;
   private long countAtLastOperation = -1;
 
-  Commands(CommandQueue queue, Failure failure, Fences fences, Timeline timeline) {
+  Commands(CommandQueue queue, Timelines device, Fences fences, Timeline timeline) {
     this.queue = queue;
-    this.failure = failure;
+    failure = device.failure();
+    reclaimer = device.reclaimer();
     this.fences = fences;
     this.timeline = timeline;
   }
@@ -61,22 +73,38 @@ public final class Commands {
     }
   }
 
-  /** Queues a strided copy, unless the driver declines. */
+  /** Queues a strided copy, unless the driver declines or has no room. */
   public boolean tryCopy(Region source, Region target) {
-    return add(driver -> driver.tryCopy(source, target));
+    return offer(driver -> driver.tryCopy(source, target));
   }
 
-  /** Queues a fill, unless the driver declines. */
+  /** Queues a fill, unless the driver declines or has no room. */
   public boolean tryFill(Region target, byte[] pattern) {
-    return add(driver -> driver.tryFill(target, pattern));
+    return offer(driver -> driver.tryFill(target, pattern));
   }
 
-  /** Queues a kernel. */
+  /** Queues a kernel, or throws {@code DeviceOutOfMemoryException} having queued nothing. */
   public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
-    add(
+    addWithRetries(
         driver -> {
           driver.launch(kernel, workItems, arguments);
           return true;
+        });
+  }
+
+  /**
+   * Gives the driver commands that the next fence inspects. {@code factory} makes the inspection if
+   * none is open. If either is short of memory both are tried again, as for {@link #launch}.
+   */
+  public void inspect(
+      Supplier<? extends Inspection> factory, BiConsumer<Inspection, CommandQueue> commands) {
+    addWithRetries(
+        driver -> {
+          Inspection open = inspections.open(factory);
+          // It counts even if a shortage breaks it off, so that a fence covers what it did queue.
+          count++;
+          commands.accept(open, driver);
+          return false;
         });
   }
 
@@ -98,29 +126,39 @@ public final class Commands {
       add(
           driver -> {
             driver.waitFor(fence.marker());
+            inspections.follow(fence.verdict());
             return true;
           });
+      int place = (int) (fence.timelineId() % REMEMBERED_WAITS);
+      followedIds[place] = fence.timelineId();
+      followedCommands[place] = fence.commands();
     } finally {
       fence.release();
     }
   }
 
+  /** Returns whether a recent wait is known to put this queue behind commands of another. */
+  public boolean follows(Commands other, long commands) {
+    int place = (int) (other.timeline.id() % REMEMBERED_WAITS);
+    return followedIds[place] == other.timeline.id() && followedCommands[place] >= commands;
+  }
+
   /** Runs {@code action}, which does not throw, set up for native calls; on a failed device too. */
   public void interop(Runnable action) {
+    // With this fence behind all commands, other threads have no need of the queue meanwhile.
+    failure.tolerate(this::fence);
     try {
-      Background.onPlatformThread(
-          () -> {
-            lock.lock();
-            try {
-              queue.interop(action);
-            } finally {
-              count++;
-              lock.unlock();
-            }
-          });
+      Background.onPlatformThread(() -> queue.interop(action));
     } catch (RuntimeException | Error e) {
       throw failure.report(
           e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
+    } finally {
+      lock.lock();
+      try {
+        count++;
+      } finally {
+        lock.unlock();
+      }
     }
   }
 
@@ -129,13 +167,40 @@ public final class Commands {
     return queue.nativeHandles();
   }
 
-  private boolean add(Predicate<CommandQueue> command) {
+  /** Adds a command for which Ferry has another way, which a shortage leaves open (MEM-2). */
+  private boolean offer(Predicate<CommandQueue> command) {
+    try {
+      return addWithRetries(command);
+    } catch (DeviceOutOfMemoryException e) {
+      return false;
+    }
+  }
+
+  private boolean addWithRetries(Predicate<CommandQueue> command) {
+    try {
+      return addUnlessShort(command);
+    } catch (DeviceOutOfMemoryException firstTry) {
+      return reclaimer.retry(() -> addUnlessShort(command));
+    }
+  }
+
+  private void add(Predicate<CommandQueue> command) {
+    try {
+      var _ = addUnlessShort(command);
+    } catch (DeviceOutOfMemoryException e) {
+      throw failure.report(e);
+    }
+  }
+
+  private boolean addUnlessShort(Predicate<CommandQueue> command) {
     admit();
     lock.lock();
     try {
       boolean added = command.test(queue);
       count += added ? 1 : 0;
       return added;
+    } catch (DeviceOutOfMemoryException e) {
+      throw e;
     } catch (RuntimeException | Error e) {
       throw failure.report(e);
     } finally {
@@ -175,9 +240,11 @@ public final class Commands {
     lock.lock();
     try {
       failure.check();
-      return count == fencedCount
-          ? fences.extendNewest(timeline.submitted())
-          : append(queue.record(), Fence.Timing.NONE);
+      if (count == fencedCount) {
+        return fences.extendNewest(timeline.submitted());
+      }
+      Verdict verdict = inspections.seal(queue);
+      return append(queue.record(), Fence.Timing.NONE, verdict);
     } catch (RuntimeException | Error e) {
       throw failure.report(e);
     } finally {
@@ -185,7 +252,7 @@ public final class Commands {
     }
   }
 
-  /** Adds a fence as {@link #fence()} does, unless that would mean waiting for a native action. */
+  /** Adds a fence as {@link #fence()} does, unless another thread is in a call to the queue. */
   void tryFence() {
     if (!lock.isHeldByCurrentThread() && lock.tryLock()) {
       try {
@@ -202,11 +269,12 @@ public final class Commands {
     lock.lock();
     try {
       count++;
+      Verdict verdict = inspections.seal(queue);
       Optional<TimedMarker> timed = queue.tryRecordTimed();
       if (timed.isPresent()) {
-        return append(timed.get(), Fence.Timing.DEVICE);
+        return append(timed.get(), Fence.Timing.DEVICE, verdict);
       }
-      Fence fence = append(queue.record(), Fence.Timing.HOST);
+      Fence fence = append(queue.record(), Fence.Timing.HOST, verdict);
       fences.watch(fence);
       return fence;
     } catch (RuntimeException | Error e) {
@@ -216,9 +284,9 @@ public final class Commands {
     }
   }
 
-  private Fence append(Marker marker, Fence.Timing timing) {
+  private Fence append(Marker marker, Fence.Timing timing, Verdict verdict) {
     fencedCount = count;
-    return fences.append(marker, timing, timeline.submitted(), count);
+    return fences.append(marker, timing, verdict, timeline.submitted(), count);
   }
 
   /** Returns a fence behind the first {@code commands} commands, or null if they have finished. */
@@ -230,6 +298,16 @@ public final class Commands {
   /** Returns whether the first {@code commands} commands are known to have finished. */
   public boolean haveFinished(long commands) {
     return fences.finishedCommands() >= commands;
+  }
+
+  /**
+   * Lets {@link #haveFinished} learn about the first {@code commands} commands, without waiting.
+   */
+  public void askAbout(long commands) {
+    if (!haveFinished(commands) && fences.firstAfterCommand(commands) == null) {
+      tryFence();
+    }
+    poll();
   }
 
   /** Asks the driver, without waiting, which fences are done. */
@@ -267,5 +345,6 @@ public final class Commands {
       lock.unlock();
     }
     fences.abandon();
+    timeline.gate().clear();
   }
 }

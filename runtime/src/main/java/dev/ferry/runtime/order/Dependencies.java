@@ -4,6 +4,9 @@ import java.util.Arrays;
 
 /** The latest operation of each sequence that something must wait for. */
 public final class Dependencies {
+  /** A sequence is looked for among this many. Naming one twice is harmless. */
+  private static final int SEARCHED = 16;
+
   private Sequence[] sequences = new Sequence[2];
   private long[] operations = new long[2];
   private int size;
@@ -12,8 +15,22 @@ public final class Dependencies {
     size = 0;
   }
 
-  void add(Sequence sequence, long operation) {
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  /** Returns whether all have their commands, so that they finish whatever any caller does. */
+  public boolean areSubmitted() {
     for (int i = 0; i < size; i++) {
+      if (!(sequences[i] instanceof Timeline timeline) || timeline.submitted() < operations[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void add(Sequence sequence, long operation) {
+    for (int i = Math.max(0, size - SEARCHED); i < size; i++) {
       if (sequences[i] == sequence) {
         operations[i] = Math.max(operations[i], operation);
         return;
@@ -40,7 +57,7 @@ public final class Dependencies {
   /** Makes the fences that {@link #areDone} needs to see them finish. */
   public void nudge() {
     for (int i = 0; i < size; i++) {
-      sequences[i].nudge();
+      sequences[i].nudge(operations[i]);
     }
   }
 

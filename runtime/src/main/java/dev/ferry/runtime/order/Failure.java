@@ -1,5 +1,6 @@
 package dev.ferry.runtime.order;
 
+import dev.ferry.Device;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceOutOfMemoryException;
 import java.lang.System.Logger.Level;
@@ -10,11 +11,17 @@ import org.jspecify.annotations.Nullable;
 /** The first failure that a device's driver reported, which ends the device (ERROR-2). */
 public final class Failure {
   private final String device;
+  private volatile @Nullable Device owner;
   private volatile @Nullable DeviceException first;
 
   /** Starts with no failure, for the device that messages call {@code device}. */
   public Failure(String device) {
     this.device = device;
+  }
+
+  /** Has later exceptions name {@code owner} as the device that failed. */
+  public void belongTo(Device owner) {
+    this.owner = owner;
   }
 
   /** Returns the first failure, if there has been one. */
@@ -80,6 +87,7 @@ public final class Failure {
   }
 
   private DeviceException consequence(DeviceException cause) {
-    return new DeviceException("Device " + device + " has failed: " + cause.getMessage(), cause);
+    return new DeviceException(
+        "Device " + device + " has failed: " + cause.getMessage(), cause, owner);
   }
 }

@@ -23,6 +23,7 @@ public final class Fence {
   private final Fences list;
   private final Marker marker;
   private final Timing timing;
+  private final Verdict verdict;
   private final long commands;
   private final AtomicInteger users = new AtomicInteger(1);
   private final CompletableFuture<Void> settled = new CompletableFuture<>();
@@ -31,10 +32,12 @@ public final class Fence {
   private long nanos;
   private @Nullable CountDownLatch latch;
 
-  Fence(Fences list, Marker marker, Timing timing, long operations, long commands) {
+  Fence(
+      Fences list, Marker marker, Timing timing, Verdict verdict, long operations, long commands) {
     this.list = list;
     this.marker = marker;
     this.timing = timing;
+    this.verdict = verdict;
     this.operations = operations;
     this.commands = commands;
   }
@@ -46,6 +49,7 @@ public final class Fence {
     if (!reached && retain()) {
       try {
         if (marker.isDone()) {
+          verdict.check();
           list.retireThrough(this);
         }
       } catch (RuntimeException | Error e) {
@@ -98,6 +102,7 @@ public final class Fence {
     if (retain()) {
       try {
         marker.await();
+        verdict.check();
         list.retireThrough(this);
       } catch (RuntimeException | Error e) {
         throw list.failure().report(e);
@@ -136,6 +141,14 @@ public final class Fence {
 
   boolean isOf(Fences fences) {
     return list == fences;
+  }
+
+  long timelineId() {
+    return list.timelineId();
+  }
+
+  Verdict verdict() {
+    return verdict;
   }
 
   boolean isReached() {

@@ -1,8 +1,12 @@
 package dev.ferry.runtime.order;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ferry.spi.Marker;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A timeline's unfinished fences, oldest first. Retiring them is how it learns its progress. */
@@ -13,7 +17,11 @@ final class Fences {
   private final Timeline timeline;
   private final Failure failure;
   private final Clock clock;
-  private final ArrayDeque<Fence> pending = new ArrayDeque<>();
+
+  /** The fences from {@link #head} on are pending. It is a list so that it can be bisected. */
+  private final List<@Nullable Fence> fences = new ArrayList<>();
+
+  private int head;
   private volatile long finishedCommands;
   private long watchedCommands;
   private boolean watching;
@@ -32,17 +40,22 @@ final class Fences {
     return timeline.name();
   }
 
+  long timelineId() {
+    return timeline.id();
+  }
+
   long finishedCommands() {
     return finishedCommands;
   }
 
-  Fence append(Marker marker, Fence.Timing timing, long operations, long commands) {
-    Fence fence = new Fence(this, marker, timing, operations, commands);
+  Fence append(
+      Marker marker, Fence.Timing timing, Verdict verdict, long operations, long commands) {
+    Fence fence = new Fence(this, marker, timing, verdict, operations, commands);
     clock.markerOpened();
     int size;
     synchronized (this) {
-      pending.add(fence);
-      size = pending.size();
+      fences.add(fence);
+      size = fences.size() - head;
     }
     if (size % POLL_THRESHOLD == 0) {
       poll();
@@ -52,7 +65,7 @@ final class Fences {
 
   /** Lets the newest fence stand for later operations that gave no command, and returns it. */
   synchronized @Nullable Fence extendNewest(long operations) {
-    Fence newest = pending.peekLast();
+    Fence newest = head == fences.size() ? null : fences.getLast();
     if (newest == null) {
       timeline.completeThrough(operations);
     } else {
@@ -70,14 +83,36 @@ final class Fences {
   }
 
   private @Nullable Fence first(ToLongFunction<Fence> position, long wanted) {
-    Fence found = null;
-    for (Fence fence : pending.reversed()) {
-      if (position.applyAsLong(fence) < wanted) {
-        break;
+    int low = head;
+    int high = fences.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (position.applyAsLong(at(middle)) < wanted) {
+        low = middle + 1;
+      } else {
+        high = middle;
       }
-      found = fence;
     }
-    return found;
+    return low == fences.size() ? null : at(low);
+  }
+
+  private Fence at(int index) {
+    return requireNonNull(fences.get(index));
+  }
+
+  private List<Fence> pending() {
+    return IntStream.range(head, fences.size()).mapToObj(this::at).toList();
+  }
+
+  private void removeOldest() {
+    fences.set(head++, null);
+    if (head == fences.size()) {
+      fences.clear();
+      head = 0;
+    } else if (head > POLL_THRESHOLD && 2 * head > fences.size()) {
+      fences.subList(0, head).clear();
+      head = 0;
+    }
   }
 
   /** Retires the fences that the driver says are done. */
@@ -89,15 +124,15 @@ final class Fences {
   }
 
   private synchronized @Nullable Fence oldest() {
-    return pending.peekFirst();
+    return head == fences.size() ? null : fences.get(head);
   }
 
   /** Retires a fence that is done, and so all before it. */
   synchronized void retireThrough(Fence done) {
-    while (!done.isReached() && !pending.isEmpty()) {
-      Fence fence = pending.getFirst();
+    while (!done.isReached() && head < fences.size()) {
+      Fence fence = at(head);
       long nanos = clock.read(fence);
-      pending.removeFirst();
+      removeOldest();
       timeline.completeThrough(fence.operations());
       finishedCommands = fence.commands();
       fence.reach(nanos);
@@ -106,25 +141,32 @@ final class Fences {
     }
   }
 
-  /** Has one background thread wait for the fences up to {@code fence}, each in its turn. */
+  /** Has the fences up to {@code fence} retired in the background, each in its turn. */
   synchronized void watch(Fence fence) {
     watchedCommands = Math.max(watchedCommands, fence.commands());
     if (!watching && !fence.isReached()) {
-      Background.THREADS.execute(this::runWatch);
+      Watchers.add(this);
       watching = true;
     }
   }
 
-  private void runWatch() {
+  /** Retires the watched fences that are done, and returns whether any are left. */
+  boolean pollWatched() {
+    failure.tolerate(this::poll);
+    return nextToWatch() != null;
+  }
+
+  /** Waits for the watched fences. */
+  void awaitWatched() {
     for (Fence fence = nextToWatch(); fence != null; fence = nextToWatch()) {
       failure.tolerate(fence::awaitMarker);
     }
   }
 
   private synchronized @Nullable Fence nextToWatch() {
-    Fence oldest = pending.peekFirst();
+    Fence oldest = oldest();
     if (failure.hasHappened()) {
-      pending.forEach(Fence::settle);
+      pending().forEach(Fence::settle);
     } else if (oldest != null && oldest.commands() <= watchedCommands) {
       return oldest;
     }
@@ -134,11 +176,12 @@ final class Fences {
 
   /** Gives up on the fences that a failure left unfinished. */
   synchronized void abandon() {
-    for (Fence fence : pending) {
+    for (Fence fence : pending()) {
       fence.settle();
       fence.release();
     }
-    pending.clear();
+    fences.clear();
+    head = 0;
   }
 
   void closeMarker(Marker marker) {

@@ -10,24 +10,17 @@ public final class Hazards {
   /** Finished tracks of open streams are kept for reuse, up to this many. */
   private static final int IDLE_TRACKS = 4;
 
+  /** This many tracks are each asked about every range. Any more join the crowd. */
+  private static final int MAX_TRACKS = 8;
+
   private static final AtomicLong IDS = new AtomicLong();
   private static final Track[] NO_TRACKS = {};
-
-  private record Track(Sequence sequence, RangeLog reads, RangeLog writes) {
-    long latest(long from, long to, Use use) {
-      long write = writes.latest(from, to);
-      return use == Use.READ ? write : Math.max(write, reads.latest(from, to));
-    }
-
-    boolean isFinished() {
-      return reads.isFinished() && writes.isFinished();
-    }
-  }
 
   private final long id = IDS.incrementAndGet();
   private final ReentrantLock lock = new ReentrantLock();
   private Track[] tracks = NO_TRACKS;
   private int size;
+  private @Nullable Crowd crowd;
 
   /** Returns all the work on the block that may not have finished. */
   public Dependencies outstanding() {
@@ -39,6 +32,41 @@ public final class Hazards {
       unlock();
     }
     return dependencies;
+  }
+
+  /**
+   * Returns a sequence, other than {@code ignored}, that still has work on the block, or null. It
+   * asks the driver, and does not wait.
+   */
+  public @Nullable Sequence askWhoIsBusy(@Nullable Sequence ignored) {
+    while (true) {
+      Track track;
+      long operation;
+      lock();
+      try {
+        track = unfinished(ignored);
+        if (track == null) {
+          return null;
+        }
+        operation = track.newestOperation();
+      } finally {
+        unlock();
+      }
+      track.sequence().nudge(operation);
+      if (!track.sequence().isDone(operation)) {
+        return track.sequence();
+      }
+    }
+  }
+
+  /** Returns a track that is not known to have finished, other than that of one sequence. */
+  @Nullable Track unfinished(@Nullable Sequence ignored) {
+    for (int i = size - 1; i >= 0; i--) {
+      if (tracks[i].sequence() != ignored && !tracks[i].isFinished()) {
+        return tracks[i];
+      }
+    }
+    return crowd == null ? null : crowd.unfinished(ignored);
   }
 
   /** Returns this block's place in the order of locking, which is the same for all devices. */
@@ -60,7 +88,12 @@ public final class Hazards {
         return true;
       }
     }
-    return false;
+    if (crowd == null) {
+      return false;
+    }
+    Dependencies found = new Dependencies();
+    collect(from, to, use, null, found);
+    return !found.isEmpty();
   }
 
   /** Adds the operations that a use of the range must follow, apart from those of one sequence. */
@@ -77,23 +110,44 @@ public final class Hazards {
         tracks[i] = tracks[--size];
       }
     }
+    if (crowd != null) {
+      crowd.collect(from, to, use, ignored, into);
+      if (crowd.isEmpty()) {
+        crowd = null;
+      }
+    }
   }
 
+  /** Adds a use by an operation that will follow all that {@link #collect} gave for it. */
   void record(long from, long to, Use use, Sequence sequence, long operation) {
+    if (crowd != null) {
+      crowd.noteFollowed(from, to, use, sequence);
+    }
     Track track = trackOf(sequence);
-    (use == Use.READ ? track.reads() : track.writes()).add(from, to, operation);
+    if (track != null) {
+      track.add(from, to, use, operation);
+      return;
+    }
+    if (crowd == null) {
+      crowd = new Crowd();
+    }
+    crowd.record(this, from, to, use, sequence, operation);
   }
 
-  private Track trackOf(Sequence sequence) {
+  /** Returns the sequence's track, or null if its place is in the crowd. */
+  private @Nullable Track trackOf(Sequence sequence) {
     for (int i = 0; i < size; i++) {
       if (tracks[i].sequence() == sequence) {
         return tracks[i];
       }
     }
+    if (size == MAX_TRACKS || (crowd != null && crowd.has(sequence))) {
+      return null;
+    }
     if (size == tracks.length) {
       tracks = Arrays.copyOf(tracks, Math.max(2, 2 * size));
     }
-    Track track = new Track(sequence, new RangeLog(this, sequence), new RangeLog(this, sequence));
+    Track track = new Track(this, sequence);
     tracks[size++] = track;
     return track;
   }

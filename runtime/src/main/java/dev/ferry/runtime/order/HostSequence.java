@@ -30,7 +30,7 @@ public final class HostSequence extends Sequence {
   }
 
   @Override
-  void nudge() {}
+  void nudge(long operation) {}
 
   @Override
   void await(long operation) {

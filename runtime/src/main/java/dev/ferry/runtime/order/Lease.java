@@ -1,13 +1,21 @@
 package dev.ferry.runtime.order;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * One array's use of a block. The block's {@link Hazards} outlive it, so that the pool can hand the
- * block on while work on it is still in flight.
+ * block on while work on it is still in flight. Such a lease may move to another block, once,
+ * before it is first used.
  */
 public abstract class Lease {
-  private final Hazards hazards;
+  private Hazards hazards;
   private final long byteSize;
   private volatile boolean open = true;
+
+  /** While this is set nobody has used the lease. Clearing it publishes the final block. */
+  private volatile boolean mayMove;
+
+  private @Nullable Sequence busyAtEnd;
 
   /** Whether the bytes are still an earlier lease's, and not yet zeroed. The hazards guard it. */
   private boolean fresh = true;
@@ -31,12 +39,36 @@ public abstract class Lease {
     return open;
   }
 
+  /** Returns whether the block may still change. */
+  public final boolean mayMove() {
+    return mayMove;
+  }
+
+  /** Says whether the block may still change. */
+  protected final void setMayMove(boolean mayMove) {
+    this.mayMove = mayMove;
+  }
+
+  /** Moves to the block that has {@code hazards}. */
+  protected final void setHazards(Hazards hazards) {
+    this.hazards = hazards;
+  }
+
+  /** Returns a sequence that may have had work on the block when the lease ended. */
+  public final @Nullable Sequence busyAtEnd() {
+    return busyAtEnd;
+  }
+
   /** Ends the lease, and returns false if it had ended already. */
   protected final boolean end() {
     hazards.lock();
     try {
       boolean wasOpen = open;
       open = false;
+      if (wasOpen) {
+        Track busy = hazards.unfinished(null);
+        busyAtEnd = busy == null ? null : busy.sequence();
+      }
       return wasOpen;
     } finally {
       hazards.unlock();
@@ -48,6 +80,9 @@ public abstract class Lease {
    * touch the range right now. It is for an instant's work, where a claim would cost more.
    */
   public final boolean tryEnter(long from, long to, Use use) {
+    if (mayMove) {
+      return false;
+    }
     hazards.lock();
     if (open && !fresh && !hazards.conflicts(from, to, use)) {
       return true;

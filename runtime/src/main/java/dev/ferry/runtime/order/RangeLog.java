@@ -37,6 +37,10 @@ final class RangeLog {
     this.sequence = sequence;
   }
 
+  long newestOperation() {
+    return newestOperation;
+  }
+
   boolean isFinished() {
     return newestOperation <= sequence.completed();
   }

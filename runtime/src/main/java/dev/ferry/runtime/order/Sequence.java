@@ -21,8 +21,8 @@ public abstract sealed class Sequence permits Timeline, HostSequence {
   /** Returns whether the operation has finished, by what can be learnt with no new fence. */
   abstract boolean isDone(long operation);
 
-  /** Arranges, without waiting, that {@link #isDone} will see the operations so far finish. */
-  abstract void nudge();
+  /** Arranges, without waiting, that {@link #isDone} will see the operation finish. */
+  abstract void nudge(long operation);
 
   /** Waits on the host for the operation to finish. */
   abstract void await(long operation);

@@ -17,6 +17,7 @@ public final class Timeline extends Sequence {
   private static final int SPINS = 200;
   private static final int SHRINK_INTERVAL = 4096;
 
+  private final Timelines owner;
   private final long id;
   private final String name;
   private final Commands commands;
@@ -25,7 +26,14 @@ public final class Timeline extends Sequence {
   private final long[] waitedFor = new long[REMEMBERED_WAITS];
   private final long[] waitedThrough = new long[REMEMBERED_WAITS];
   private final List<RangeLog> grownLogs = new ArrayList<>();
+  private final Gate gate = new Gate();
   private long registered;
+
+  /** Whether the owner lists this as active. The turn guards it. */
+  private boolean listed;
+
+  /** Whether the last fence has been made, after the end. */
+  private volatile boolean sealed;
 
   private final ReentrantLock submission = new ReentrantLock();
   private final Condition submittedMore = submission.newCondition();
@@ -33,10 +41,11 @@ public final class Timeline extends Sequence {
   private final AtomicInteger submissionWaiters = new AtomicInteger();
   private volatile boolean ended;
 
-  Timeline(long id, String name, CommandQueue queue, Failure failure, Clock clock) {
+  Timeline(Timelines owner, long id, String name, CommandQueue queue) {
+    this.owner = owner;
     this.id = id;
     this.name = name;
-    commands = new Commands(queue, failure, new Fences(this, failure, clock), this);
+    commands = new Commands(queue, owner, new Fences(this, owner.failure(), owner.clock()), this);
   }
 
   /** Returns a number that no other of the device's timelines has had. */
@@ -57,12 +66,71 @@ public final class Timeline extends Sequence {
   /** Waits until no other caller is in an operation on this stream. */
   public void takeTurn() {
     turn.lock();
+    if (!listed) {
+      listed = true;
+      owner.noteActive(this);
+    }
   }
 
   /** Submits this turn's operation if it has not been, and ends the turn. */
   public void endTurn() {
     submit();
+    leaveTurn();
+  }
+
+  private void leaveTurn() {
     turn.unlock();
+    if (ended) {
+      trySeal();
+    }
+  }
+
+  /** Takes no more operations, and lets those so far finish. It does not wait (LIFE-4). */
+  public void end() {
+    ended = true;
+    trySeal();
+  }
+
+  /** Makes the last fence, unless another caller has the turn: that one will, on leaving. */
+  private void trySeal() {
+    if (!sealed && turn.tryLock()) {
+      try {
+        if (!sealed) {
+          sealed = true;
+          grownLogs.clear();
+          owner.failure().tolerate(commands::fence);
+          owner.noteEnding(this);
+        }
+      } finally {
+        turn.unlock();
+      }
+    }
+  }
+
+  void unlistIfIdle() {
+    if (!turn.isHeldByCurrentThread() && turn.tryLock()) {
+      try {
+        if (commands.isIdle()) {
+          listed = false;
+          owner.noteIdle(this);
+        }
+      } finally {
+        leaveTurn();
+      }
+    }
+  }
+
+  /** Holds later work, on the queue or the host, until a fence of this device is done (ORDER-5). */
+  public void waitFor(Fence fence) {
+    commands.waitFor(fence);
+    if (!fence.isReached()) {
+      gate.add(fence);
+    }
+  }
+
+  /** Returns what holds back the work that the host does for this stream. */
+  public Gate gate() {
+    return gate;
   }
 
   /** Says that this turn's operation, if any, has all its commands, so that a fence covers it. */
@@ -131,11 +199,6 @@ public final class Timeline extends Sequence {
     grownLogs.add(log);
   }
 
-  void end() {
-    ended = true;
-    grownLogs.clear();
-  }
-
   @Override
   public boolean hasEnded() {
     return ended;
@@ -150,8 +213,12 @@ public final class Timeline extends Sequence {
   }
 
   @Override
-  void nudge() {
-    commands.tryFence();
+  void nudge(long operation) {
+    if (submitted >= operation
+        && completed() < operation
+        && commands.fences().firstAfterOperation(operation) == null) {
+      commands.tryFence();
+    }
   }
 
   @Override

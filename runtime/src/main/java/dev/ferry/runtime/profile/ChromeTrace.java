@@ -26,17 +26,17 @@ final class ChromeTrace {
             new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8)))) {
       json.beginObject().name("displayTimeUnit").value("ns").name("traceEvents").beginArray();
       label(json, "process_name", 0, device);
-      Map<Long, Long> laneEnds = new HashMap<>();
+      Map<Long, Long> rowEnds = new HashMap<>();
       for (Span span : spans.stream().sorted(Comparator.comparingLong(Span::startNanos)).toList()) {
         Span.Subject subject = span.subject();
         long thread = subject.streamId() + 1;
-        if (!laneEnds.containsKey(thread)) {
+        if (!rowEnds.containsKey(thread)) {
           label(json, "thread_name", thread, subject.stream());
         }
-        // Viewers drop slices that overlap in a lane, as host work and queued work may.
-        long start = Math.max(span.startNanos() - originNanos, laneEnds.getOrDefault(thread, 0L));
+        // Viewers drop slices that overlap in a row, as host work and queued work may.
+        long start = Math.max(span.startNanos() - originNanos, rowEnds.getOrDefault(thread, 0L));
         long end = Math.max(start, span.endNanos() - originNanos);
-        laneEnds.put(thread, end);
+        rowEnds.put(thread, end);
         begin(json, "X", subject.name(), thread).name("cat").value(Totals.word(subject.activity()));
         json.name("ts").value(microseconds(start)).name("dur").value(microseconds(end - start));
         json.name("args")

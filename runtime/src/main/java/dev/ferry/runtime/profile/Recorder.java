@@ -9,13 +9,17 @@ import dev.ferry.runtime.order.Timeline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** An open or closed profile. Operations tell it their host times, or the fences around them. */
 public final class Recorder implements Profile {
   private static final int MAX_SPANS = 100_000;
-  private static final int MAX_PENDING = 20_000;
+
+  /** How many other streams an operation looks at, in case they have gone quiet. */
+  private static final int GLANCES = 2;
 
   private record Pending(Span.Subject subject, Fence start, Fence end) {}
 
@@ -23,7 +27,10 @@ public final class Recorder implements Profile {
   private final Consumer<Recorder> onClose;
   private final long originNanos = System.nanoTime();
   private final long fenceToHostNanos;
-  private final ArrayDeque<Pending> pending = new ArrayDeque<>();
+
+  /** By stream. Each stream bounds its own work in flight, so none has to wait for another here. */
+  private final LinkedHashMap<Long, ArrayDeque<Pending>> pending = new LinkedHashMap<>();
+
   private final ArrayDeque<Span> spans = new ArrayDeque<>();
   private final Totals totals = new Totals();
 
@@ -41,32 +48,40 @@ public final class Recorder implements Profile {
   }
 
   /** Adds an operation whose commands lie between two timed fences. */
-  public void addQueued(
+  public synchronized void addQueued(
       Timeline stream, Activity activity, String name, long bytes, Fence start, Fence end) {
-    Pending overdue;
-    synchronized (this) {
-      pending.add(new Pending(subject(stream, activity, name, bytes), start, end));
-      overdue = pending.size() > MAX_PENDING ? pending.peek() : null;
+    ArrayDeque<Pending> own = pending.computeIfAbsent(stream.id(), _ -> new ArrayDeque<>(2));
+    own.add(new Pending(subject(stream, activity, name, bytes), start, end));
+    collectAndRotate(stream.id(), own);
+    for (int i = Math.min(GLANCES, pending.size() - 1); i > 0; i--) {
+      Map.Entry<Long, ArrayDeque<Pending>> other = pending.firstEntry();
+      collectAndRotate(other.getKey(), other.getValue());
     }
-    if (overdue != null) {
-      overdue.end().await();
+  }
+
+  private void collectAndRotate(long streamId, ArrayDeque<Pending> operations) {
+    if (collect(operations)) {
+      pending.remove(streamId);
+    } else {
+      pending.putLast(streamId, operations);
     }
-    collect();
   }
 
   private static Span.Subject subject(Timeline stream, Activity activity, String name, long bytes) {
     return new Span.Subject(stream.id(), stream.name(), activity, name, bytes);
   }
 
-  private synchronized void collect() {
-    while (!pending.isEmpty() && pending.getFirst().end().isDone()) {
-      Pending done = pending.removeFirst();
+  /** Turns one stream's finished operations into spans, and returns whether that was all. */
+  private boolean collect(ArrayDeque<Pending> operations) {
+    while (!operations.isEmpty() && operations.getFirst().end().isDone()) {
+      Pending done = operations.removeFirst();
       add(
           new Span(
               done.subject(),
               done.start().nanos() + fenceToHostNanos,
               done.end().nanos() + fenceToHostNanos));
     }
+    return operations.isEmpty();
   }
 
   private void add(Span span) {
@@ -81,10 +96,12 @@ public final class Recorder implements Profile {
     Callbacks.checkOutside();
     List<Pending> unfinished;
     synchronized (this) {
-      unfinished = List.copyOf(pending);
+      unfinished = pending.values().stream().map(ArrayDeque::getLast).toList();
     }
     unfinished.forEach(operation -> operation.end().await());
-    collect();
+    synchronized (this) {
+      pending.values().removeIf(this::collect);
+    }
   }
 
   @Override

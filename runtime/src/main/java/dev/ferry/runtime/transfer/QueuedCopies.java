@@ -57,7 +57,7 @@ final class QueuedCopies {
     if (!(upload || target.isPinned()) || towardsHost.targetSpan() != plan.byteSize()) {
       return false;
     }
-    try (Slot slot = scratch.tryLendToQueue(queue)) {
+    try (Slot slot = scratch.tryLendToQueue(queue, plan.byteSize())) {
       if (slot == null) {
         return false;
       }

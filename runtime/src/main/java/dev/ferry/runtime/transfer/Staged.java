@@ -63,7 +63,7 @@ public final class Staged {
   private void patch(
       Commands queue, BiConsumer<CopyPlan, MemorySegment> writer, Block target, CopyPlan plan) {
     Chunks chunks = Chunks.byTargetSpan(plan, ring.slotBytes());
-    try (Slot slot = ring.lendToQueue(queue)) {
+    try (Slot slot = ring.lendToQueue(queue, plan.targetSpan())) {
       for (long i = 0; i < chunks.count(); i++) {
         CopyPlan piece = chunks.get(i);
         fetchSpan(queue, target, piece, slot);
@@ -82,7 +82,10 @@ public final class Staged {
     try {
       for (long i = 0; i < chunks.count(); i++) {
         if (slot == null && inFlight.size() < DOWNLOADS_IN_FLIGHT) {
-          slot = inFlight.isEmpty() ? ring.lendToQueue(queue) : ring.tryLendSpare(queue);
+          slot =
+              inFlight.isEmpty()
+                  ? ring.lendToQueue(queue, plan.sourceSpan())
+                  : ring.tryLendSpare(queue);
         }
         if (slot == null) {
           slot = deliverOldest(queue, inFlight, target);

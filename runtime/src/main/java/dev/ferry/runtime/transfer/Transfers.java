@@ -62,17 +62,14 @@ public final class Transfers {
     if (overlap && plan.isShift() && plan.sourceOffset() == plan.targetOffset()) {
       return;
     }
-    if (runsOnHost && aside != null) {
-      move(queue, source, aside, plan.packing(0), null);
-      move(queue, aside, target, plan.unpacking(0), null);
+    if (aside != null) {
+      copyThrough(queue, source, aside, target, plan);
     } else if (runsOnHost) {
       queue.run(() -> HostMoves.move(source.segment(), target.segment(), plan));
     } else if (source.isPinned() && target.isPinned()) {
       movePinned(queue, source, target, plan);
     } else if (!overlap) {
       copy(queue, source, target, plan);
-    } else if (aside != null) {
-      copyThrough(queue, source, aside, target, plan);
     } else if (!fitsPieceByPiece(plan) || !tryThroughScratch(queue, source, target, plan)) {
       copyThroughHost(
           queue,
@@ -92,7 +89,7 @@ public final class Transfers {
   }
 
   private boolean tryThroughScratch(Commands queue, Block source, Block target, CopyPlan plan) {
-    try (Slot slot = allocator.scratch().tryLendToQueue(queue)) {
+    try (Slot slot = allocator.scratch().tryLendToQueue(queue, plan.byteSize())) {
       if (slot != null) {
         copyThrough(queue, source, slot.block(), target, plan);
       }
@@ -106,8 +103,8 @@ public final class Transfers {
         plan,
         buffer.capacity(),
         piece -> {
-          copy(queue, source, buffer, piece.packing(0));
-          copy(queue, buffer, target, piece.unpacking(0));
+          move(queue, source, buffer, piece.packing(0), null);
+          move(queue, buffer, target, piece.unpacking(0), null);
         });
   }
 
@@ -145,7 +142,8 @@ public final class Transfers {
 
   /** Returns whether {@link #defer} suits a copy of plain memory into an addressable block. */
   public boolean canDefer(Block target, CopyPlan plan) {
-    return plan.byteSize() <= allocator.staging().slotBytes() && (runsOnHost || !target.isPinned());
+    return plan.byteSize() <= allocator.staging().slotBytes()
+        && (runsOnHost || !target.isPinned() || plan.rank() == 0);
   }
 
   /** Takes plain bytes now, and has the queue put them in place. */
@@ -179,7 +177,7 @@ public final class Transfers {
 
   private boolean tryFillPinned(Commands queue, Block target, CopyPlan plan, byte[] pattern) {
     StagingRing scratch = allocator.scratch();
-    try (Slot slot = plan.rank() == 0 ? scratch.tryLendToQueue(queue) : null) {
+    try (Slot slot = plan.rank() == 0 ? scratch.tryLendToQueue(queue, plan.byteSize()) : null) {
       CopyPlan sample = CopyPlan.contiguous(0, 0, Math.min(plan.byteSize(), scratch.slotBytes()));
       if (slot == null || !queue.tryFill(sample.targetRegion(slot.block().memory()), pattern)) {
         return false;
