@@ -10,7 +10,10 @@ import java.util.regex.Pattern;
 
 /** Writes a kernel's whole source, whose entry point unpacks the arguments for one item. */
 final class KernelSource {
-  /** PoCL vectorises a group only if its items take no branch, so whole groups skip the test. */
+  /**
+   * PoCL vectorises a group only if its items take no branch, so whole groups skip the test. The
+   * launch without work that comes first on PoCL returns at once.
+   */
   @SuppressWarnings("InlineFormatString") // It reads better as a page of C.
   private static final String TEMPLATE =
       """
@@ -19,6 +22,7 @@ final class KernelSource {
         long i = ferry_first + get_global_id(0);
       #define FERRY_ITEM ferry_item(i%s)
       #ifdef POCL_DEVICE_ADDRESS_BITS
+        if (ferry_first == ferry_end) return;
         if ((get_group_id(0) + 1) * get_local_size(0) <= ferry_end - ferry_first) FERRY_ITEM; else
       #endif
         if (i < ferry_end) FERRY_ITEM;
