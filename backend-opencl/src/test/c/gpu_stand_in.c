@@ -4,9 +4,11 @@
 //
 // REAL_LIBRARY is the path of the real library. STAND_IN_PLATFORM, in the environment, is the name
 // to give the platform. It selects what has been reported of that vendor's driver:
-//   Intel...  markers bear the time at which they were queued
+//   Intel...  markers bear the time at which they were queued, and a buffer is in video memory too
+//             unless it has Intel's own flag
 //   Apple     clEnqueueFillBuffer writes the wrong bytes
-//   AMD...    floats have no denormals, and no exact division
+//   AMD...    floats have no denormals, and no exact division; a rect copy with an odd pitch is one
+//             transfer for each row
 //   CPU       the device keeps its type, and offers shared memory that this library cannot reach
 
 #define _GNU_SOURCE
@@ -46,6 +48,7 @@ static void *library;
 static const char *platform = "Stand-in";
 static void *objects;
 static long object_count;
+static _Atomic long transfer_count, mirrored_bytes;
 static struct {
   char prefix[64];
   long calls_left;
@@ -102,6 +105,11 @@ long stand_in_object_count(void) {
   return object_count;
 }
 
+long stand_in_transfer_count(void) { return transfer_count; }
+
+// Returns how much video memory has been spent on second copies of pinned memory.
+long stand_in_mirrored_bytes(void) { return mirrored_bytes; }
+
 // Objects and failures.
 
 static cl_int strike(const char *call, enum Failure failure) {
@@ -151,13 +159,20 @@ static void disown(const char *call, const void *handle) {
   free(object);
 }
 
+// AMD's events do not retain their queue, yet a wait looks into it.
+static Object *queue_of(const char *call, const Object *event) {
+  Object *queue = lookup(event->queue);
+  if (!queue) stop("%s waits for an event whose queue has been released", call);
+  return queue;
+}
+
 static void check_command(const char *call, cl_command_queue queue, cl_uint count,
                           const cl_event *waits) {
   LOCKED;
   owned(call, queue);
   for (cl_uint i = 0; i < count; i++) {
-    Object *event = owned(call, waits[i]), *other = lookup(event->queue);
-    if (other && event->queue != queue && other->flushed < event->place) {
+    Object *event = owned(call, waits[i]), *other = queue_of(call, event);
+    if (event->queue != queue && other->flushed < event->place) {
       stop("%s waits for a command of another queue that has not been flushed", call);
     }
   }
@@ -170,6 +185,7 @@ static void note_command(const char *call, cl_command_queue queue, cl_event *eve
   Object *object = adopt(*event);
   object->queue = queue;
   object->place = ++owned(call, queue)->commands;
+  if (strstr(call, "Buffer")) transfer_count++;
   object->downloads = strstr(call, "Read") != NULL;
   object->status = terminated ? terminated : lost;
   object->failure = lost ? LOST : TERMINATED;
@@ -225,6 +241,8 @@ static cl_int answer(const void *bytes, size_t needed, size_t size, void *value,
 
 // Platforms and devices.
 
+#define EXTENSIONS "cl_khr_fp64 cl_khr_priority_hints"
+
 FORWARD(clGetPlatformIDs, (cl_uint room, cl_platform_id *found, cl_uint *count), room, found, count)
 FORWARD(clGetDeviceIDs,
         (cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *found, cl_uint *count),
@@ -239,7 +257,10 @@ cl_int clGetPlatformInfo(cl_platform_id id, cl_platform_info name, INFO) {
 cl_int clGetDeviceInfo(cl_device_id id, cl_device_info name, INFO) {
   REFUSE_IF_PLANNED;
   if (name == CL_DEVICE_NAME) return ANSWER_TEXT("stand-in, not a real GPU");
-  if (name == CL_DEVICE_EXTENSIONS) return ANSWER_TEXT("cl_khr_fp64 cl_khr_priority_hints");
+  if (name == CL_DEVICE_EXTENSIONS) {
+    return acts_as("Intel") ? ANSWER_TEXT(EXTENSIONS " cl_intel_mem_force_host_memory")
+                            : ANSWER_TEXT(EXTENSIONS);
+  }
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY) return ANSWER(cl_bool, CL_FALSE);
   if (name == CL_DEVICE_SINGLE_FP_CONFIG) {
     cl_device_fp_config exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -251,6 +272,14 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info name, INFO) {
 
 // Objects.
 
+// The real library refuses Intel's flag, as any other vendor's would.
+static cl_mem_flags real_flags(cl_mem_flags flags, size_t size) {
+  const cl_mem_flags force_host_memory = 1 << 20;
+  if (!acts_as("Intel")) return flags;
+  if ((flags & CL_MEM_ALLOC_HOST_PTR) && !(flags & force_host_memory)) mirrored_bytes += size;
+  return flags & ~force_host_memory;
+}
+
 CREATE(cl_context, clCreateContext,
        (const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
         void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *status),
@@ -260,7 +289,7 @@ CREATE(cl_command_queue, clCreateCommandQueue,
        context, device, flags)
 CREATE(cl_mem, clCreateBuffer,
        (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status), context,
-       flags, size, host)
+       real_flags(flags, size), size, host)
 CREATE(cl_program, clCreateProgramWithSource,
        (cl_context context, cl_uint count, const char **texts, const size_t *sizes, cl_int *status),
        context, count, texts, sizes)
@@ -314,7 +343,14 @@ ENQUEUE(clEnqueueCopyBuffer,
 #define BOXES                                                                            \
   const size_t *origin, const size_t *other_origin, const size_t *region, size_t row, \
       size_t slice, size_t other_row, size_t other_slice
-#define THE_BOXES origin, other_origin, region, row, slice, other_row, other_slice
+#define THE_BOXES                                                                       \
+  origin, other_origin, count_rows(region, row | slice | other_row | other_slice), row, \
+      slice, other_row, other_slice
+
+static const size_t *count_rows(const size_t *region, size_t pitches) {
+  if (acts_as("AMD") && pitches % 4) transfer_count += region[1] * region[2] - 1;
+  return region;
+}
 
 ENQUEUE(clEnqueueReadBufferRect,
         (cl_command_queue queue, cl_mem buffer, cl_bool blocks, BOXES, void *host, WAITS), queue,
@@ -341,6 +377,8 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
                          size_t at, size_t size, WAITS, cl_int *status) {
   check_command(__func__, queue, count, waits);
   if ((*status = strike(__func__, REFUSED))) return NULL;
+  // To keep the contents, a driver may give the buffer video memory and download that.
+  if (flags != CL_MAP_WRITE_INVALIDATE_REGION) mirrored_bytes += size;
   void *host =
       REAL(clEnqueueMapBuffer)(queue, buffer, blocks, flags, at, size, count, waits, event, status);
   if (!*status) note_command(__func__, queue, event);
@@ -376,8 +414,8 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
   cl_int status = REAL(clWaitForEvents)(count, events);
   for (cl_uint i = 0; i < count; i++) {
     LOCKED;
-    Object *event = owned(__func__, events[i]), *queue = lookup(event->queue);
-    if (queue && queue->awaited < event->place) queue->awaited = event->place;
+    Object *event = owned(__func__, events[i]), *queue = queue_of(__func__, event);
+    if (queue->awaited < event->place) queue->awaited = event->place;
     if (event->status) {
       status =
           event->failure == LOST ? event->status : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;

@@ -21,16 +21,18 @@ final class Allocator implements AutoCloseable {
 
   private final Context context;
   private final long totalBytes;
+  private final long pinnedFlags;
   private final boolean shares;
   private final Slabs slabs;
 
-  private final ServiceQueue service;
+  private final ServiceQueues service;
 
   private final Object counting = new Object();
   private long usedBytes;
   private final AtomicInteger sharedCount = new AtomicInteger();
 
-  Allocator(Context context, long totalBytes, Tuning tuning) {
+  Allocator(Context context, long totalBytes, long pinnedFlags, Tuning tuning) {
+    this.pinnedFlags = pinnedFlags;
     this.context = context;
     this.totalBytes = totalBytes;
     shares = tuning.sharesMemory();
@@ -39,7 +41,7 @@ final class Allocator implements AutoCloseable {
             context,
             Math.max(16, context.subBufferAlignment()),
             byteSize -> wholeShared(Place.SHARED_DEVICE, byteSize));
-    service = new ServiceQueue(context);
+    service = new ServiceQueues(context);
   }
 
   OpenClMemory device(long byteSize) {
@@ -64,8 +66,7 @@ final class Allocator implements AutoCloseable {
   private OpenClMemory mapped(long byteSize) {
     return acquire(
         undo -> {
-          cl_mem buffer =
-              context.createBuffer(CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR, byteSize);
+          cl_mem buffer = context.createBuffer(pinnedFlags, byteSize);
           undo.push(() -> context.release(buffer));
           MemorySegment host = service.map(buffer, byteSize);
           undo.push(() -> service.unmap(buffer, host));

@@ -2,9 +2,11 @@ package dev.ferry.backend.opencl;
 
 import dev.ferry.DeviceException;
 import dev.ferry.backend.opencl.checked.Events;
+import dev.ferry.backend.opencl.checked.QueueCalls;
 import dev.ferry.backend.opencl.checked.Turns;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
@@ -14,13 +16,23 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread adds, and any may ask.
  */
-final class CommandLog {
+final class CommandLog implements QueueCalls.Lender {
   /** The command that ends at {@code position} waits for a marker of another queue. */
   private record Dependency(long position, OpenClMarker marker) {}
+
+  /** Polls or awaits one log's own commands, and returns whether they have run. */
+  private interface Step {
+    boolean reach(CommandLog log, long position);
+  }
 
   private final Events events;
   private final Lock lock;
   private final Deque<Dependency> dependencies = new ArrayDeque<>();
+  private final Runnable releaseQueue;
+
+  /** The open log, and each retained event: on AMD, a wait for one looks into its queue. */
+  private final AtomicInteger holders = new AtomicInteger(1);
+
   private long[] ring = new long[64];
   private long end;
   private long succeeded;
@@ -29,7 +41,9 @@ final class CommandLog {
   /** Commands up to here have succeeded, and so has all that they waited for. */
   private volatile long done;
 
-  CommandLog(Turns turns) {
+  /** {@code releaseQueue} runs when the log is closed and nobody holds one of its events. */
+  CommandLog(Turns turns, Runnable releaseQueue) {
+    this.releaseQueue = releaseQueue;
     events = new Events(turns);
     lock = turns.newLock();
   }
@@ -76,37 +90,55 @@ final class CommandLog {
    * @throws DeviceException if one has failed, or one that they waited for
    */
   boolean isDone(long position) {
-    if (position <= done) {
-      return true;
-    }
-    if (sweep(position) < position) {
-      return false;
-    }
-    for (Dependency next = unverified(position, null);
-        next != null;
-        next = unverified(position, next)) {
-      if (!next.marker.isDone()) {
-        return false;
-      }
-    }
-    return true;
+    return position <= done || (hasRun(position) && verify(position, CommandLog::hasRun));
   }
 
   /** Waits until {@link #isDone} is true or throws. The commands have been flushed. */
   void await(long position) {
-    if (isDone(position)) {
-      return;
+    if (position > done) {
+      awaitRun(position);
+      verify(position, CommandLog::awaitRun);
+    }
+  }
+
+  private boolean hasRun(long position) {
+    return sweep(position) >= position;
+  }
+
+  private boolean awaitRun(long position) {
+    if (hasRun(position)) {
+      return true;
     }
     awaitCommand(position);
     // Mesa can report a command complete a moment before those in front of it.
     for (long reached = sweep(position); reached < position; reached = sweep(position)) {
       awaitCommand(reached + 1);
     }
-    for (Dependency next = unverified(position, null);
-        next != null;
-        next = unverified(position, next)) {
-      next.marker.await();
+    return true;
+  }
+
+  /**
+   * Returns whether {@code step} holds for all that the commands before a swept {@code position}
+   * waited for, directly or not. A chain of queues can be longer than a thread's stack allows.
+   */
+  private boolean verify(long position, Step step) {
+    OpenClMarker next = unverified(position);
+    if (next == null) {
+      return true;
     }
+    Deque<OpenClMarker> path = new ArrayDeque<>();
+    do {
+      if (next == null) {
+        path.pop();
+      } else if (step.reach(next.log(), next.position())) {
+        path.push(next);
+      } else {
+        return false;
+      }
+      OpenClMarker top = path.peek();
+      next = top == null ? unverified(position) : top.log().unverified(top.position());
+    } while (next != null || !path.isEmpty());
+    return true;
   }
 
   /** Returns a new reference to the event that ends at {@code position}, or 0 if it is past. */
@@ -118,9 +150,26 @@ final class CommandLog {
       }
       long event = ring[slot(position - 1)];
       events.retain(event);
+      holders.incrementAndGet();
       return event;
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** Gives back a result of {@link #retainEvent}. */
+  @Override
+  public void release(long event) {
+    try {
+      events.release(event);
+    } finally {
+      letGo();
+    }
+  }
+
+  private void letGo() {
+    if (holders.decrementAndGet() == 0) {
+      releaseQueue.run();
     }
   }
 
@@ -130,6 +179,8 @@ final class CommandLog {
       await(end);
     } catch (DeviceException e) {
       abandon(e);
+    } finally {
+      letGo();
     }
   }
 
@@ -164,7 +215,7 @@ final class CommandLog {
         sweep(position);
         throw fail(e);
       } finally {
-        events.release(event);
+        release(event);
       }
     }
   }
@@ -206,18 +257,19 @@ final class CommandLog {
   }
 
   /**
-   * Drops {@code verified} and returns the oldest dependency before a swept {@code position}. The
-   * caller asks it outside the lock, as its queue may depend on this one in turn.
+   * Returns the oldest marker not known to be done that a command before a swept {@code position}
+   * waited for. The caller asks it outside the lock, as its queue may depend on this one in turn.
    */
-  private @Nullable Dependency unverified(long position, @Nullable Dependency verified) {
+  private @Nullable OpenClMarker unverified(long position) {
     lock.lock();
     try {
-      if (verified != null && dependencies.peek() == verified) {
+      for (Dependency oldest = dependencies.peek();
+          oldest != null && oldest.position <= position;
+          oldest = dependencies.peek()) {
+        if (oldest.marker.position() > oldest.marker.log().done) {
+          return oldest.marker;
+        }
         dependencies.remove();
-      }
-      Dependency oldest = dependencies.peek();
-      if (oldest != null && oldest.position <= position) {
-        return oldest;
       }
       done = Math.max(done, position);
       return null;

@@ -13,7 +13,8 @@ record Compiler(Context context, Hardware hardware, long itemsPerLaunch) {
    * Compiles a kernel of up to {@code argumentCount} arguments, whose work-groups have {@code
    * groupSize} items, or the most that fit.
    *
-   * @throws IllegalArgumentException with the compiler's log, if the source is at fault
+   * @throws IllegalArgumentException with the compiler's log, if the source is at fault, or if one
+   *     item's variables do not fit
    */
   DeviceKernel compile(String source, int argumentCount, int groupSize) {
     cl_program program = context.build(source, hardware.buildOptions());
@@ -25,15 +26,19 @@ record Compiler(Context context, Hardware hardware, long itemsPerLaunch) {
       throw e;
     }
     try {
-      // The kernel holds a reference of its own.
-      context.release(program);
-      long limit = Math.min(hardware.maxGroupSize(), context.maxGroupSize(kernel));
+      long limit;
+      try {
+        limit =
+            Math.min(
+                context.maxGroupSize(kernel),
+                StackLimit.groupSize(hardware, context, program, kernel));
+      } finally {
+        // The kernel holds a reference of its own.
+        context.release(program);
+      }
+      limit = Math.min(limit, hardware.maxGroupSize());
       return new DeviceKernel(
-          context,
-          kernel,
-          argumentCount,
-          Long.highestOneBit(Math.min(groupSize, limit)),
-          itemsPerLaunch);
+          this, kernel, argumentCount, Long.highestOneBit(Math.min(groupSize, limit)));
     } catch (RuntimeException e) {
       context.release(kernel);
       throw e;

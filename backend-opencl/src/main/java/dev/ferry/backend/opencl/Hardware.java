@@ -28,6 +28,8 @@ final class Hardware {
   /** Mesa offers 2 GiB, but cannot map a size that does not fit an {@code int}. */
   private static final long RUSTICL_MAX_BYTES = (1L << 31) - 4096;
 
+  private static final long CL_MEM_FORCE_HOST_MEMORY_INTEL = 1 << 20;
+
   private final cl_platform_id platform;
   private final cl_device_id device;
   private final String platformName;
@@ -150,7 +152,6 @@ final class Hardware {
   }
 
   Context newContext() {
-
     return new Context(platform, device, has(Quirk.ONE_THREAD) ? Turns.SERIAL : Turns.CONCURRENT);
   }
 
@@ -181,6 +182,19 @@ final class Hardware {
   /** Returns whether its arrays can live in memory that the host may touch at any time. */
   boolean canShare() {
     return canShare;
+  }
+
+  /** Returns whether this is PoCL's device without threads. */
+  boolean runsOnCaller() {
+    return name.startsWith("basic-") || name.startsWith("cpu-minimal-");
+  }
+
+  /** Returns the flags of a buffer that is to lie in the host's memory, and nowhere else. */
+  long pinnedFlags() {
+    long flags = CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR;
+    return extensions.contains("cl_intel_mem_force_host_memory")
+        ? flags | CL_MEM_FORCE_HOST_MEMORY_INTEL
+        : flags;
   }
 
   boolean hasPriorities() {

@@ -2,6 +2,7 @@ package dev.ferry.backend.opencl;
 
 import dev.ferry.backend.opencl.checked.Context;
 import dev.ferry.backend.opencl.checked.QueueCalls;
+import dev.ferry.backend.opencl.checked.Turns;
 import org.jocl.cl_command_queue;
 
 /** Owns a native queue, and sees to its order: markers, waits and flushes. One caller at a time. */
@@ -11,7 +12,7 @@ final class InOrderQueue implements AutoCloseable {
 
   private static final long BYTES_PER_COMMAND = FLUSH_BYTES / 64;
 
-  private final Context context;
+  private final Turns turns;
   private final cl_command_queue queue;
   private final CommandLog log;
   private final QueueCalls calls;
@@ -21,10 +22,10 @@ final class InOrderQueue implements AutoCloseable {
   private long waitsEnd;
 
   InOrderQueue(Context context, cl_command_queue queue) {
-    this.context = context;
+    turns = context.turns();
     this.queue = queue;
-    log = new CommandLog(context.turns());
-    calls = new QueueCalls(queue, context.turns(), this::issued);
+    log = new CommandLog(turns, () -> context.release(queue));
+    calls = new QueueCalls(queue, turns, this::issued);
   }
 
   cl_command_queue handle() {
@@ -68,7 +69,7 @@ final class InOrderQueue implements AutoCloseable {
       waitsEnd = log.end() + 1;
       long event = marker.retainEvent();
       if (event != 0) {
-        calls.after(event);
+        calls.after(event, marker.log());
       }
     }
   }
@@ -76,7 +77,7 @@ final class InOrderQueue implements AutoCloseable {
   /** Runs code that may queue commands of its own, whose events the log does not get. */
   void lend(Runnable action) {
     issueWaits();
-    try (var _ = context.turns().take()) {
+    try (var _ = turns.take()) {
       action.run();
     }
     calls.marker();
@@ -92,11 +93,7 @@ final class InOrderQueue implements AutoCloseable {
       try {
         log.close();
       } finally {
-        try {
-          calls.dropWaits();
-        } finally {
-          context.release(queue);
-        }
+        calls.dropWaits();
       }
     }
   }

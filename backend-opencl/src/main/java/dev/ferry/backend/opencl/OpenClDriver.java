@@ -3,6 +3,7 @@ package dev.ferry.backend.opencl;
 import dev.ferry.Kernel;
 import dev.ferry.Priority;
 import dev.ferry.backend.opencl.checked.Context;
+import dev.ferry.backend.opencl.raw.ExitGuard;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
@@ -30,7 +31,7 @@ final class OpenClDriver implements Driver {
     strided = new StridedKernels(hardware, compiler, tuning);
     clock = new DeviceClock(hardware, context);
     try {
-      allocator = new Allocator(context, hardware.totalBytes(), tuning);
+      allocator = new Allocator(context, hardware.totalBytes(), hardware.pinnedFlags(), tuning);
     } catch (RuntimeException e) {
       clock.close();
       throw e;
@@ -39,12 +40,17 @@ final class OpenClDriver implements Driver {
 
   static OpenClDriver open(Hardware hardware, Tuning tuning) {
     Context context = hardware.newContext();
+    OpenClDriver driver;
     try {
-      return new OpenClDriver(hardware, tuning, context);
+      driver = new OpenClDriver(hardware, tuning, context);
     } catch (RuntimeException e) {
       context.release();
       throw e;
     }
+    if (hardware.has(Quirk.COMPILES_LATE)) {
+      ExitGuard.hold();
+    }
+    return driver;
   }
 
   @Override
@@ -86,6 +92,9 @@ final class OpenClDriver implements Driver {
         strided) {
       // Each is closed, whatever the others throw.
     } finally {
+      if (hardware.has(Quirk.COMPILES_LATE)) {
+        ExitGuard.release();
+      }
       context.release();
     }
   }

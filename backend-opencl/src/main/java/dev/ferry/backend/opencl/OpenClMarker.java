@@ -13,7 +13,15 @@ sealed class OpenClMarker implements Marker permits OpenClTimedMarker {
     position = log.end();
   }
 
-  /** Returns an event to wait for and then release, or 0 if there is no need. */
+  final CommandLog log() {
+    return log;
+  }
+
+  final long position() {
+    return position;
+  }
+
+  /** Returns an event to wait for and then give back to the log, or 0 if there is no need. */
   final long retainEvent() {
     return log.retainEvent(position);
   }

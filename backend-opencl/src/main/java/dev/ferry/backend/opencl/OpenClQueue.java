@@ -28,12 +28,14 @@ final class OpenClQueue implements CommandQueue {
   private final StridedKernels strided;
   private final DeviceClock clock;
   private final boolean driverFills;
+  private final boolean slowOddPitches;
 
   OpenClQueue(Hardware hardware, InOrderQueue queue, StridedKernels strided, DeviceClock clock) {
     this.queue = queue;
     this.strided = strided;
     this.clock = clock;
     driverFills = !hardware.has(Quirk.UNSOUND_FILLS);
+    slowOddPitches = hardware.has(Quirk.SLOW_ODD_PITCHES);
     calls = queue.calls();
   }
 
@@ -67,11 +69,13 @@ final class OpenClQueue implements CommandQueue {
     Region source = OpenClMemory.inWhole(from);
     Region target = OpenClMemory.inWhole(to);
     Optional<RectCopy> rect = RectCopy.of(source, target);
-    if (rect.isPresent() && rect.get().isEfficient()) {
+    if (rect.isPresent()
+        && rect.get().isEfficient()
+        && !(slowOddPitches && rect.get().hasManyOddRows())) {
       rect.get().queue(calls);
     } else if (isMapped(source) || isMapped(target)) {
       return false;
-    } else if (!strided.tryCopy(calls, source, target)) {
+    } else if (!strided.tryCopy(queue, source, target)) {
       if (rect.isEmpty()) {
         return false;
       }
@@ -94,7 +98,7 @@ final class OpenClQueue implements CommandQueue {
         long byteSize = Math.min(MAX_FILL_BYTES, target.runBytes() - done);
         calls.fill(buffer, target.byteOffset() + done, byteSize, word);
       }
-    } else if (!strided.tryFill(calls, target, word)) {
+    } else if (!strided.tryFill(queue, target, word)) {
       return false;
     }
     queue.queued(target.byteSize());
@@ -103,7 +107,7 @@ final class OpenClQueue implements CommandQueue {
 
   @Override
   public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
-    ((UserKernel) kernel).launch(calls, workItems, arguments);
+    ((UserKernel) kernel).launch(queue, workItems, arguments);
     queue.queued(Math.min(workItems, Integer.MAX_VALUE) * BYTES_PER_ITEM);
   }
 

@@ -22,6 +22,6 @@ final class OpenClTimedMarker extends OpenClMarker implements TimedMarker {
 
   @Override
   public void close() {
-    events.release(event);
+    log().release(event);
   }
 }

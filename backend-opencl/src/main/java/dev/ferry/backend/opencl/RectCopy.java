@@ -13,6 +13,12 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
   /** So few rows take less time than a launch, and spare the wait for the compiler. */
   private static final long FEW_ROWS = 256;
 
+  /** So few transfers take no longer than a launch. */
+  private static final long FEW_TRANSFERS = 4;
+
+  /** A transfer this long takes more time than starting it does. */
+  private static final long LONG_TRANSFER_BYTES = 256 << 10;
+
   /** A copy engine may take a call's pitches and origins as 32-bit integers. */
   private static final long MAX_NUMBER = Integer.MAX_VALUE;
 
@@ -49,6 +55,14 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
 
   boolean isEfficient() {
     return size.rowBytes() >= LONG_ROW_BYTES || size.rows() * size.slices() <= FEW_ROWS;
+  }
+
+  /** Returns whether this is slow on a driver that makes a transfer of each row at an odd pitch. */
+  boolean hasManyOddRows() {
+    long pitches = from.rowPitch() | from.slicePitch() | to.rowPitch() | to.slicePitch();
+    return pitches % 4 != 0
+        && size.rows() * size.slices() > FEW_TRANSFERS
+        && size.rowBytes() < LONG_TRANSFER_BYTES;
   }
 
   void queue(QueueCalls calls) {

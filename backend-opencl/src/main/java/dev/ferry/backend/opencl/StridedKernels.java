@@ -45,7 +45,7 @@ final class StridedKernels implements AutoCloseable {
   }
 
   /** Queues a copy, or returns false if its kernel is not to be had. */
-  boolean tryCopy(QueueCalls calls, Region source, Region target) {
+  boolean tryCopy(InOrderQueue queue, Region source, Region target) {
     Walk walk = new Walk(source, target);
     boolean tiled = tuning.wordsPerItem() == 1 && walk.transposes();
     DeviceKernel kernel = kernel(tiled ? Name.TRANSPOSE : Name.COPY);
@@ -54,8 +54,9 @@ final class StridedKernels implements AutoCloseable {
     }
     Walk.Grid grid = tiled ? walk.tiles() : walk.strips(tuning.wordsPerItem());
     long items = grid.cells() * (tiled ? kernel.groupSize() : 1);
+    QueueCalls calls = queue.calls();
     kernel.launch(
-        calls,
+        queue,
         items,
         (slots, first) -> {
           setWalk(calls, slots, first, items, grid);
@@ -69,7 +70,7 @@ final class StridedKernels implements AutoCloseable {
   }
 
   /** Does the same for a fill. {@code word} is as long as the region's alignment. */
-  boolean tryFill(QueueCalls calls, Region target, byte[] word) {
+  boolean tryFill(InOrderQueue queue, Region target, byte[] word) {
     DeviceKernel kernel = kernel(Name.FILL);
     if (kernel == null) {
       return false;
@@ -79,8 +80,9 @@ final class StridedKernels implements AutoCloseable {
     for (int at = 0; at < pattern.length; at += word.length) {
       System.arraycopy(word, 0, pattern, at, word.length);
     }
+    QueueCalls calls = queue.calls();
     kernel.launch(
-        calls,
+        queue,
         grid.cells(),
         (slots, first) -> {
           setWalk(calls, slots, first, grid.cells(), grid);

@@ -26,9 +26,10 @@ final class UserKernel implements CompiledKernel {
     }
   }
 
-  void launch(QueueCalls calls, long workItems, List<KernelArgument> arguments) {
+  void launch(InOrderQueue queue, long workItems, List<KernelArgument> arguments) {
+    QueueCalls calls = queue.calls();
     compiled.launch(
-        calls,
+        queue,
         workItems,
         (slots, first) -> {
           MemorySegment words = MemorySegment.ofArray(packing.pack(first, workItems, arguments));

@@ -110,6 +110,7 @@ kernel void ferry_entry(ulong first, ulong end, Walk given, global uchar *target
                         global uchar *source, local uint4 *tile) {
   ulong index = (first >> popcount((uint) get_local_size(0) - 1)) + get_group_id(0);
   LOCATE
+  if (first >= end) return;
   FOR_WORD(LOAD)
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_WORD(STORE)

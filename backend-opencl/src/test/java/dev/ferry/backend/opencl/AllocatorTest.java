@@ -29,7 +29,8 @@ class AllocatorTest {
   void neverPromisesMoreThanTheDeviceHas(boolean sharing) {
     Tuning tuning = tuning(sharing);
     Context context = Installed.hardware().newContext();
-    try (Allocator allocator = new Allocator(context, 1_000_000, tuning)) {
+    try (Allocator allocator =
+        new Allocator(context, 1_000_000, Installed.hardware().pinnedFlags(), tuning)) {
       try (Memory _ = allocator.device(600_000)) {
         String message =
             assertThrows(DeviceOutOfMemoryException.class, () -> allocator.device(400_001))
@@ -49,8 +50,11 @@ class AllocatorTest {
     Hardware hardware = Installed.hardware();
     Context context = hardware.newContext();
     CL.setExceptionsEnabled(exceptions);
-    try (Allocator plain = new Allocator(context, 1L << 60, Tuning.GPU);
-        Allocator tuned = new Allocator(context, 1L << 60, Tuning.of(hardware))) {
+    try (Allocator plain =
+            new Allocator(context, 1L << 60, Installed.hardware().pinnedFlags(), Tuning.GPU);
+        Allocator tuned =
+            new Allocator(
+                context, 1L << 60, Installed.hardware().pinnedFlags(), Tuning.of(hardware))) {
       for (Allocator allocator : new Allocator[] {plain, tuned}) {
         assertThrows(DeviceOutOfMemoryException.class, () -> allocator.device(1L << 60));
         assertThrows(DeviceOutOfMemoryException.class, () -> allocator.pinned(1L << 60));
@@ -70,7 +74,8 @@ class AllocatorTest {
   void smallSharedAllocationsStayApartAndGiveAllTheirRoomBack() {
     Tuning tuning = tuning(true);
     Context context = Installed.hardware().newContext();
-    try (Allocator allocator = new Allocator(context, 64 << 20, tuning)) {
+    try (Allocator allocator =
+        new Allocator(context, 64 << 20, Installed.hardware().pinnedFlags(), tuning)) {
       Random random = new Random(1);
       List<OpenClMemory> open = new ArrayList<>();
       for (int i = 0; i < 6000; i++) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** The log, with user events in place of commands so that each outcome can be chosen. */
 class CommandLogTest {
   private final Context context = Installed.hardware().newContext();
-  private final CommandLog log = new CommandLog(context.turns());
+  private final CommandLog log = new CommandLog(context.turns(), () -> {});
 
   @AfterEach
   void close() {
@@ -40,7 +40,7 @@ class CommandLogTest {
 
   @Test
   void aSuccessThatWaitedForAFailureIsNone() {
-    CommandLog other = new CommandLog(context.turns());
+    CommandLog other = new CommandLog(context.turns(), () -> {});
     end(add(other), CL.CL_OUT_OF_RESOURCES);
     log.dependOn(new OpenClMarker(other));
     end(add(log), CL.CL_COMPLETE);
@@ -63,6 +63,27 @@ class CommandLogTest {
       end(events.get(i), CL.CL_COMPLETE);
       assertFalse(early);
       assertTrue(log.isDone(51 + i));
+    }
+  }
+
+  @Test
+  void followsAChainOfQueuesThatIsDeeperThanTheStack() {
+    for (boolean polls : new boolean[] {true, false}) {
+      cl_event first = add(log);
+      OpenClMarker last = new OpenClMarker(log);
+      for (int i = 0; i < 30_000; i++) {
+        CommandLog next = new CommandLog(context.turns(), () -> {});
+        next.dependOn(last);
+        end(add(next), CL.CL_COMPLETE);
+        last = new OpenClMarker(next);
+      }
+      boolean early = last.isDone();
+      end(first, CL.CL_COMPLETE);
+      assertFalse(early);
+      if (!polls) {
+        last.await();
+      }
+      assertTrue(last.isDone());
     }
   }
 

@@ -1,7 +1,5 @@
 package dev.ferry.backend.opencl;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import dev.ferry.backend.opencl.probe.FailingCalls;
 import dev.ferry.backend.opencl.probe.GpuHabits;
 import java.util.Map;
@@ -16,22 +14,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 class GpuStandInTest {
   @ParameterizedTest
   @CsvSource({
-    "Intel, polling shortages compilers lostContext markerTimes version12Library",
-    "AMD Accelerated Parallel Processing, inexactFloats",
+    "Intel, polling shortages compilers lostContext markerTimes pinnedMemory version12Library",
+    "AMD Accelerated Parallel Processing, inexactFloats freedQueue pinnedMemory oddPitches",
     "Apple, fills exactFloats",
     "CPU, brokenDevice version12Library"
   })
   void copesWith(String platform, String habits) throws Exception {
     Map<String, String> environment =
         Map.of("STAND_IN_PLATFORM", platform, "POCL_DEVICES", "pthread pthread");
-    Script script = Script.run("stand-in", environment, GpuHabits.class, habits.split(" "));
-    assertEquals(0, script.status(), script.output());
+    Script.run("stand-in", environment, GpuHabits.class, habits.split(" ")).success();
   }
 
   @Test
   void eachCallCanFail() throws Exception {
-
-    Script script = Script.run("stand-in", Map.of(), FailingCalls.class);
-    assertEquals(0, script.status(), script.output());
+    Script.run("stand-in", Map.of(), FailingCalls.class).success();
   }
 }

@@ -1,9 +1,9 @@
 package dev.ferry.backend.opencl;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import dev.ferry.BackendUnavailableException;
-import java.util.Locale;
+import dev.ferry.tck.runner.Required;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
 
 /** The OpenCL device that the tests run on. */
 final class Installed {
@@ -14,15 +14,17 @@ final class Installed {
     try {
       return Census.devices().getFirst();
     } catch (BackendUnavailableException e) {
-      if (isRequired()) {
-        throw e;
-      }
-      return abort(e.getMessage());
+      return Required.failOrSkip(OpenClBackend.NAME, String.valueOf(e.getMessage()));
     }
   }
 
-  static boolean isRequired() {
-    return System.getProperty("ferry.tck.require", "").toLowerCase(Locale.ROOT).contains("opencl");
+  static boolean hasLibrary(String name) {
+    try {
+      SymbolLookup.libraryLookup(name, Arena.global());
+      return true;
+    } catch (IllegalArgumentException _) {
+      return false;
+    }
   }
 
   static String driverName() {

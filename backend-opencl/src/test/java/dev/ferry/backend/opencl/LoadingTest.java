@@ -1,18 +1,24 @@
 package dev.ferry.backend.opencl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.backend.opencl.probe.Probe;
+import dev.ferry.tck.fork.Jvm;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jocl.LibUtils;
@@ -24,6 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What a fresh JVM finds, prints and leaves behind. */
 class LoadingTest {
+  private static final String NVIDIA = "libnvidia-opencl.so.1";
+
   private @TempDir Path temp;
 
   @BeforeEach
@@ -33,12 +41,11 @@ class LoadingTest {
 
   @Test
   void eightJvmsStartOnOneEmptyTempFolderAndLeaveItEmpty() throws Exception {
-    List<Process> jvms = new ArrayList<>();
-    for (int i = 0; i < 8; i++) {
-      jvms.add(start(temp, Map.of(), classPath()));
-    }
-    for (Process jvm : jvms) {
-      assertEquals("opencl: usable", output(jvm));
+    Callable<String> start = () -> probe(jvm(temp));
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      for (Future<String> output : threads.invokeAll(Collections.nCopies(8, start))) {
+        assertEquals("opencl: usable", output.get());
+      }
     }
     assertEquals(List.of(), List.of(temp.toFile().list()));
   }
@@ -47,7 +54,7 @@ class LoadingTest {
   void aFileWithJoclsNameInTheTempFolderIsNotLoaded() throws Exception {
     String name = LibUtils.createLibraryFileName(LibUtils.createPlatformLibraryName("JOCL_2_0_6"));
     Files.writeString(temp.resolve(name), "half written");
-    assertEquals("opencl: usable", output(start(temp, Map.of(), classPath())));
+    assertEquals("opencl: usable", probe(jvm(temp)));
   }
 
   @Test
@@ -60,32 +67,52 @@ class LoadingTest {
                         entry.matches(
                             ".*(test-classes|tck|junit|opentest4j|apiguardian|surefire)[^/]*(/target/[^/]*)?"),
                     Collectors.joining(File.pathSeparator)));
-    List<String> options =
-        List.of(
-            "--enable-native-access=dev.ferry.backend.opencl,jocl",
-            "--module-path",
-            paths.get(false),
-            "--add-modules",
-            "dev.ferry",
-            "-cp",
-            paths.get(true));
-    assertEquals("opencl: usable", output(start(temp, Map.of(), options)));
+    Jvm jvm =
+        jvm(temp)
+            .withoutNativeAccess()
+            .options(
+                "--enable-native-access=dev.ferry.backend.opencl,jocl",
+                "--module-path",
+                paths.get(false),
+                "--add-modules",
+                "dev.ferry",
+                "-cp",
+                paths.get(true));
+    assertEquals("opencl: usable", probe(jvm));
   }
 
   @Test
   @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux's loader reads OCL_ICD_VENDORS")
   void withNoDriverTheReasonIsOneLineWithTheInstallCommand() throws Exception {
     assumeTrue(System.getenv("OCL_ICD_FILENAMES") == null, "OCL_ICD_FILENAMES adds drivers");
+    assumeFalse(Installed.hasLibrary(NVIDIA), "with NVIDIA's library, the advice is another");
     assertEquals(
         "opencl: no OpenCL driver is installed. Install your GPU's OpenCL driver, or PoCL for the CPU: apt-get install pocl-opencl-icd.",
-        output(start(temp, Map.of("OCL_ICD_VENDORS", temp + "/"), classPath())));
+        probe(jvm(temp).variable("OCL_ICD_VENDORS", temp + "/")));
     assertEquals(List.of(), List.of(temp.toFile().list()));
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux's loader reads ICD files")
+  void nvidiasLibraryWithoutItsIcdFileIsPointedOut() throws Exception {
+    assumeTrue(System.getenv("OCL_ICD_FILENAMES") == null, "OCL_ICD_FILENAMES adds drivers");
+    Path anyLibrary = Path.of(System.getProperty("java.home"), "lib", "libsyslookup.so");
+    Files.copy(anyLibrary, temp.resolve(NVIDIA));
+    Jvm jvm = jvm(temp).variable("LD_LIBRARY_PATH", temp.toString());
+    String advice = "Write the line libnvidia-opencl.so.1 into /etc/OpenCL/vendors/nvidia.icd";
+
+    String output = probe(jvm.variable("OCL_ICD_VENDORS", temp + "/"));
+    assertTrue(output.startsWith("opencl: no OpenCL driver") && output.contains(advice), output);
+
+    Files.writeString(temp.resolve("nvidia.icd"), NVIDIA + "\n");
+    output = probe(jvm);
+    assertFalse(output.contains(advice), output);
   }
 
   @Test
   void anUnusableTempFolderIsNamed() throws Exception {
     Path file = Files.createFile(temp.resolve("file"));
-    String output = output(start(file, Map.of(), classPath()));
+    String output = probe(jvm(file));
     assertTrue(
         output.endsWith(
             "opencl: JOCL cannot be unpacked into the temp folder '%s'. Set -Djava.io.tmpdir to a writable folder."
@@ -95,37 +122,16 @@ class LoadingTest {
 
   @Test
   void deniedNativeAccessNamesTheFlag() throws Exception {
-    List<String> options =
-        List.of("--illegal-native-access=deny", "-cp", System.getProperty("java.class.path"));
     assertEquals(
         "opencl: it has no native access. Start Java with --enable-native-access=ALL-UNNAMED.",
-        output(start(temp, Map.of(), options)));
+        probe(jvm(temp).withoutNativeAccess().options("--illegal-native-access=deny")));
   }
 
-  private static List<String> classPath() {
-    return List.of(
-        "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"));
+  private static Jvm jvm(Path temp) {
+    return Jvm.fresh().options("-Xmx64m", "-Djava.io.tmpdir=" + temp);
   }
 
-  private static Process start(Path temp, Map<String, String> environment, List<String> options)
-      throws IOException {
-    ProcessBuilder jvm =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx64m",
-            "-XX:TieredStopAtLevel=1",
-            "-Djava.io.tmpdir=" + temp);
-    jvm.command().addAll(options);
-    jvm.command().add(Probe.class.getName());
-    // The launcher announces these.
-    jvm.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
-    jvm.environment().putAll(environment);
-    return jvm.redirectErrorStream(true).start();
-  }
-
-  private static String output(Process jvm) throws IOException, InterruptedException {
-    String output = new String(jvm.getInputStream().readAllBytes(), UTF_8).strip();
-    assertEquals(0, jvm.waitFor(), output);
-    return output;
+  private static String probe(Jvm jvm) throws IOException, InterruptedException {
+    return jvm.run(Probe.class).success();
   }
 }

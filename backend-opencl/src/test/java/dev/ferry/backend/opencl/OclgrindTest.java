@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.backend.opencl.probe.Launch;
+import dev.ferry.tck.fork.Transcript;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -19,7 +20,7 @@ class OclgrindTest {
   @ParameterizedTest
   @CsvSource({"3, 0", "4000, 1"})
   void theScriptFailsJustWhenAnAccessIsOutOfBounds(String index, int status) throws Exception {
-    Script script = Script.run("oclgrind", Map.of(), Launch.class, "y[" + index + "] = 1;");
+    Transcript script = Script.run("oclgrind", Map.of(), Launch.class, "y[" + index + "] = 1;");
     assertEquals(status, script.status(), script.output());
     assertEquals(status != 0, script.output().contains("Invalid write of size 4"), script.output());
   }

@@ -115,7 +115,7 @@ class QueueTest {
         InOrderQueue second = new InOrderQueue(context, context.createQueue(0))) {
       cl_event gate = CL.clCreateUserEvent(context.handle(), null);
       CL.clRetainEvent(gate);
-      first.calls().after(gate.getNativePointer());
+      first.calls().after(gate.getNativePointer(), new Events(context.turns())::release);
       first.calls().fill(buffer.getNativePointer(), 0, 8, new byte[1]);
       OpenClMarker failed = first.record();
       second.waitFor(failed);

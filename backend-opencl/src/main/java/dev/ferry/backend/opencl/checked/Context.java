@@ -186,12 +186,20 @@ public final class Context {
 
   /** Returns the most items that a work-group of {@code kernel} may have. */
   public long maxGroupSize(cl_kernel kernel) {
+    return groupInfo(kernel, CL.CL_KERNEL_WORK_GROUP_SIZE);
+  }
+
+  /** Returns what the driver says that each item of {@code kernel} needs for its variables. */
+  public long privateBytes(cl_kernel kernel) {
+    return groupInfo(kernel, CL.CL_KERNEL_PRIVATE_MEM_SIZE);
+  }
+
+  private long groupInfo(cl_kernel kernel, int name) {
     long[] size = new long[1];
     call(
         "clGetKernelWorkGroupInfo",
         () ->
-            CL.clGetKernelWorkGroupInfo(
-                kernel, device, CL.CL_KERNEL_WORK_GROUP_SIZE, Long.BYTES, Pointer.to(size), null));
+            CL.clGetKernelWorkGroupInfo(kernel, device, name, Long.BYTES, Pointer.to(size), null));
     return size[0];
   }
 

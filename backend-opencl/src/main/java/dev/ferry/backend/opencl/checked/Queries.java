@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.backend.opencl.raw.Libraries;
 import dev.ferry.backend.opencl.raw.SignalHandlers;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.function.Function;
 import org.jocl.CL;
@@ -33,7 +34,12 @@ public final class Queries {
   public static <T> T survey(Function<List<cl_platform_id>, T> survey) {
     Libraries.load();
     try (var _ = SignalHandlers.keep()) {
-      return survey.apply(platforms());
+      List<cl_platform_id> platforms = platforms();
+      SignalHandlers.protect();
+      T found = survey.apply(platforms);
+      Libraries.overlookedDriver()
+          .ifPresent(advice -> System.getLogger("dev.ferry").log(Level.WARNING, advice + "."));
+      return found;
     }
   }
 

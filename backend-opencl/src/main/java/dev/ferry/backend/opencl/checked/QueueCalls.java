@@ -8,12 +8,19 @@ import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.backend.opencl.raw.Downcalls;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.LongConsumer;
 import org.jocl.CL;
 import org.jocl.cl_command_queue;
 
 /** The calls on one queue, for one thread at a time. They make no garbage, and do not wait. */
 public final class QueueCalls {
+  /** Takes back an event that a command was to wait for. */
+  public interface Lender {
+    void release(long event);
+  }
+
   private static final int MAX_WAITS = 8;
   private static final int NO_WAIT = 0;
 
@@ -25,11 +32,11 @@ public final class QueueCalls {
 
   private final long queue;
   private final Turns turns;
-  private final Events events;
   private final LongConsumer issued;
   private final MemorySegment event;
   private final MemorySegment waits;
   private final MemorySegment values;
+  private final Deque<Lender> lenders = new ArrayDeque<>(MAX_WAITS);
   private int waitCount;
 
   /** {@code issued} is given each command's event, which it must release. */
@@ -37,15 +44,15 @@ public final class QueueCalls {
     this.queue = queue.getNativePointer();
     this.turns = turns;
     this.issued = issued;
-    events = new Events(turns);
     Arena arena = Arena.ofAuto();
     event = arena.allocate(JAVA_LONG);
     waits = arena.allocate(JAVA_LONG, MAX_WAITS);
     values = arena.allocate(512, 16);
   }
 
-  /** Holds the next command until a flushed event is complete, and then releases that event. */
-  public void after(long earlier) {
+  /** Holds the next command until a flushed event is complete, and then gives that back. */
+  public void after(long earlier, Lender lender) {
+    lenders.push(lender);
     waits.setAtIndex(JAVA_LONG, waitCount++, earlier);
     if (waitCount == MAX_WAITS) {
       marker();
@@ -255,12 +262,13 @@ public final class QueueCalls {
   }
 
   /**
-   * Maps a whole buffer, and returns where its bytes will be.
+   * Maps a whole buffer whose contents do not matter, and returns where its bytes will be. To keep
+   * the contents, a driver may spend as much video memory again, and a download.
    *
    * @throws DeviceOutOfMemoryException if there is no room
    */
   public MemorySegment map(long buffer, long byteSize) {
-    long flags = CL.CL_MAP_READ | CL.CL_MAP_WRITE;
+    long flags = CL.CL_MAP_WRITE_INVALIDATE_REGION;
     try (var _ = turns.take()) {
       long host =
           Downcalls.clEnqueueMapBuffer(
@@ -289,11 +297,11 @@ public final class QueueCalls {
     }
   }
 
-  /** Releases the events given to {@link #after} that no command has taken. */
+  /** Gives back the events given to {@link #after} that no command has taken. */
   public void dropWaits() {
     if (waitCount > 0) {
       try {
-        events.release(waits.getAtIndex(JAVA_LONG, --waitCount));
+        lenders.pop().release(waits.getAtIndex(JAVA_LONG, --waitCount));
       } finally {
         dropWaits();
       }

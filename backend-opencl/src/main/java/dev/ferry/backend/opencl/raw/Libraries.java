@@ -9,10 +9,15 @@ import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jocl.CL;
 
 /** Loads the system's OpenCL library, and JOCL's native half. */
 public final class Libraries {
+  /** Matches the file name of PoCL's main library. */
+  static final String POCL = "libpocl\\.so.*";
+
+  private static final String NVIDIA = "libnvidia-opencl.so.1";
   private static final String TEMP_FOLDER = "java.io.tmpdir";
   private static final String SYSTEM = System.getProperty("os.name", "");
 
@@ -29,13 +34,53 @@ public final class Libraries {
     synchronized (System.getProperties()) {
       loadJocl(System.getProperty(TEMP_FOLDER));
     }
+    if (isLinux()) {
+      // The loader starts each driver in the call that loads it, too soon for what follows.
+      DriverFiles.libraries(System.getenv()).stream()
+          .filter(library -> library.contains("libpocl"))
+          .forEach(Libraries::tryLoad);
+      SignalHandlers.protect();
+    }
   }
 
   /** Returns the sentence that tells how to get an OpenCL driver on this system. */
   public static String installAdvice() {
+    if (hidesNvidia()) {
+      return nvidiaAdvice();
+    }
     return isLinux()
         ? "Install your GPU's OpenCL driver, or PoCL for the CPU: apt-get install pocl-opencl-icd"
         : "Install your GPU's OpenCL driver";
+  }
+
+  /** Returns how to add NVIDIA's driver, if it is left out and the user did not choose that. */
+  public static Optional<String> overlookedDriver() {
+    return !DriverFiles.areChosen(System.getenv()) && hidesNvidia()
+        ? Optional.of(nvidiaAdvice())
+        : Optional.empty();
+  }
+
+  /** Containers are often given NVIDIA's libraries, but not the file that registers this one. */
+  private static boolean hidesNvidia() {
+    return isLinux()
+        && DriverFiles.libraries(System.getenv()).stream()
+            .noneMatch(library -> library.contains("libnvidia-opencl"))
+        && tryLoad(NVIDIA);
+  }
+
+  private static String nvidiaAdvice() {
+    return ("NVIDIA's OpenCL library is installed, but no ICD file names it. Write the line %s"
+            + " into %s/nvidia.icd, or into nvidia.icd in any folder that OCL_ICD_VENDORS names")
+        .formatted(NVIDIA, DriverFiles.FOLDER);
+  }
+
+  private static boolean tryLoad(String library) {
+    try {
+      SymbolLookup.libraryLookup(library, Arena.global());
+      return true;
+    } catch (IllegalArgumentException _) {
+      return false;
+    }
   }
 
   static boolean isLinux() {
@@ -63,7 +108,11 @@ public final class Libraries {
     try {
       return SymbolLookup.libraryLookup(file, Arena.global());
     } catch (IllegalArgumentException e) {
-      throw new BackendUnavailableException(file + " was not found. " + installAdvice(), e);
+      String advice =
+          hidesNvidia()
+              ? "Install the loader: apt-get install ocl-icd-libopencl1. " + nvidiaAdvice()
+              : installAdvice();
+      throw new BackendUnavailableException(file + " was not found. " + advice, e);
     } catch (IllegalCallerException e) {
       throw new BackendUnavailableException(
           "it has no native access. Start Java with --enable-native-access="

@@ -1,18 +1,14 @@
 package dev.ferry.backend.opencl.raw;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static dev.ferry.backend.opencl.raw.CFunctions.LIBC;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 
 /**
- * Puts back the JVM's signal handlers after a call in which a driver may have replaced them. Under
- * PoCL's, {@code 1 / 0} in Java is 1. LLVM's, which come with a compiler, let the process die if
- * two threads trap at the same moment, and the JVM traps as a matter of course.
+ * Keeps drivers from the JVM's signal handlers. The JVM traps as a matter of course, on any thread.
+ * Under PoCL's handler {@code 1 / 0} in Java is 1, and LLVM's delete the compiler's files and then
+ * let the process die. Those two are stopped beforehand; what another driver does is undone.
  */
 public final class SignalHandlers implements AutoCloseable {
   /** HUP, INT, QUIT, ILL, TRAP, BUS, FPE, SEGV, USR2, PIPE, TERM and XFSZ, by Linux's numbers. */
@@ -24,13 +20,19 @@ public final class SignalHandlers implements AutoCloseable {
 
   private static final SignalHandlers INSTANCE = new SignalHandlers();
 
-  private final MethodHandle sigaction =
-      Linker.nativeLinker()
-          .downcallHandle(FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS, ADDRESS));
   private final MemorySegment saved = Arena.global().allocate(SIGNALS.length * ACTION_BYTES, 16);
   private int keepers;
 
   private SignalHandlers() {}
+
+  /** Makes every copy of PoCL and LLVM that is loaded unable to install a handler. */
+  public static void protect() {
+    Import.find("libLLVM.*", "sigaction").forEach(Import::disable);
+    // With libjsig the JVM stays first, and passes a kernel's division by zero on to PoCL.
+    if (AddressSpace.read().files("libjsig\\.so").isEmpty()) {
+      Import.find(Libraries.POCL, "sigaction").forEach(Import::disable);
+    }
+  }
 
   /** Notes the handlers, which {@link #close} restores. */
   public static SignalHandlers keep() {
@@ -55,13 +57,8 @@ public final class SignalHandlers implements AutoCloseable {
     }
   }
 
-  private void sigaction(int signal, MemorySegment action, MemorySegment earlier) {
-    MemorySegment function = Linker.nativeLinker().defaultLookup().findOrThrow("sigaction");
-    try {
-      // It fails only for a signal that does not exist or cannot be caught.
-      int _ = (int) sigaction.invokeExact(function, signal, action, earlier);
-    } catch (Throwable e) {
-      throw new AssertionError(e);
-    }
+  /** It fails only for a signal that does not exist or cannot be caught. */
+  private static void sigaction(int signal, MemorySegment action, MemorySegment earlier) {
+    LIBC.call("sigaction", signal, action.address(), earlier.address());
   }
 }

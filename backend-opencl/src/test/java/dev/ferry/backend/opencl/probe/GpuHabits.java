@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceException;
+import dev.ferry.DeviceOptions;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.Event;
 import dev.ferry.Ferry;
@@ -20,10 +21,15 @@ import dev.ferry.Priority;
 import dev.ferry.Stream;
 import dev.ferry.backend.opencl.OpenClBackend;
 import dev.ferry.backend.opencl.probe.StandIn.Failure;
+import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.Driver;
+import dev.ferry.spi.Marker;
+import dev.ferry.spi.Memory;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jocl.CL;
@@ -31,25 +37,19 @@ import org.jocl.CL;
 /** Meets, on the stand-in, each habit of GPU drivers that an argument names. */
 public final class GpuHabits {
   private static final Map<String, Consumer<Device>> HABITS =
-      Map.of(
-          "polling",
-          GpuHabits::polling,
-          "shortages",
-          GpuHabits::shortages,
-          "compilers",
-          GpuHabits::compilers,
-          "lostContext",
-          GpuHabits::lostContext,
-          "markerTimes",
-          GpuHabits::markerTimes,
-          "version12Library",
-          GpuHabits::version12Library,
-          "exactFloats",
-          device -> floatMacros(device, 1),
-          "inexactFloats",
-          device -> floatMacros(device, 0),
-          "fills",
-          GpuHabits::fills);
+      Map.ofEntries(
+          Map.entry("polling", GpuHabits::polling),
+          Map.entry("shortages", GpuHabits::shortages),
+          Map.entry("compilers", GpuHabits::compilers),
+          Map.entry("lostContext", GpuHabits::lostContext),
+          Map.entry("markerTimes", GpuHabits::markerTimes),
+          Map.entry("version12Library", GpuHabits::version12Library),
+          Map.entry("exactFloats", device -> floatMacros(device, 1)),
+          Map.entry("inexactFloats", device -> floatMacros(device, 0)),
+          Map.entry("fills", GpuHabits::fills),
+          Map.entry("freedQueue", GpuHabits::freedQueue),
+          Map.entry("pinnedMemory", GpuHabits::pinnedMemory),
+          Map.entry("oddPitches", GpuHabits::oddPitches));
 
   private GpuHabits() {}
 
@@ -183,6 +183,59 @@ public final class GpuHabits {
       device.defaultStream().fill(array.subBuffer(1, 1), 8);
       device.defaultStream().fill(array.subBuffer(3, 3), 9);
       assertArrayEquals(new int[] {0, 8, 0, 9, 9, 9, 0}, read(array));
+    }
+  }
+
+  /** The stand-in ends the process if a wait names an event of a queue that is released. */
+  private static void freedQueue(Device device) {
+    try (Driver driver = new OpenClBackend().open(0, DeviceOptions.defaults());
+        Memory memory = driver.allocate(1 << 26);
+        CommandQueue second = driver.newQueue("second", Priority.NORMAL)) {
+      try (CommandQueue first = driver.newQueue("first", Priority.NORMAL)) {
+        Marker marker;
+        do {
+          first.copy(memory, 0, memory, 1 << 25, 1 << 25);
+          marker = first.record();
+          second.waitFor(marker);
+        } while (marker.isDone());
+        marker.await();
+      }
+      second.copy(memory, 0, memory, 8, 8);
+      second.record().await();
+    }
+  }
+
+  private static void pinnedMemory(Device device) {
+    try (HostPinnedArray<Integer> pinned = device.allocatePinned(INT32, 1000)) {
+      pinned.set(999, 6);
+      try (DeviceArray<Integer> array = device.copyOf(pinned)) {
+        assertEquals(6, read(array)[999]);
+      }
+      assertEquals(0, StandIn.mirroredBytes());
+    }
+  }
+
+  /** Rows of 600 bytes go up, across and down, between arrays whose rows have 701 or 704. */
+  private static void oddPitches(Device device) {
+    Stream stream = device.defaultStream();
+    byte[] sent = new byte[200 * 600];
+    new Random(1).nextBytes(sent);
+    for (int[] pitches : new int[][] {{701, 704}, {704, 701}}) {
+      try (HostPinnedArray<Byte> source = device.allocatePinned(INT8, 200, pitches[0]);
+          DeviceArray<Byte> first = device.allocate(INT8, 200, pitches[1]);
+          DeviceArray<Byte> second = device.allocate(INT8, 200, pitches[0]);
+          HostPinnedArray<Byte> target = device.allocatePinned(INT8, 200, pitches[1])) {
+        byte[] received = new byte[sent.length];
+        long before = StandIn.transferCount();
+        stream.copy(HostArray.of(sent).reshape(200, 600), source.slice(1, 0, 600));
+        stream.copy(source.slice(1, 0, 600), first.slice(1, 0, 600));
+        stream.copy(first.slice(1, 0, 600), second.slice(1, 0, 600));
+        stream.copy(second.slice(1, 0, 600), target.slice(1, 0, 600));
+        stream.copy(target.slice(1, 0, 600), HostArray.of(received).reshape(200, 600));
+        assertArrayEquals(sent, received);
+        long transfers = StandIn.transferCount() - before;
+        assertTrue(transfers < 50, transfers + " transfers");
+      }
     }
   }
 

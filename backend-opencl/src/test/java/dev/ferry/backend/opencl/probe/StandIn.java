@@ -49,6 +49,16 @@ final class StandIn {
     return (long) call("stand_in_object_count", FunctionDescriptor.of(JAVA_LONG));
   }
 
+  /** Returns the number of transfers so far that a copy engine would have been given. */
+  static long transferCount() {
+    return (long) call("stand_in_transfer_count", FunctionDescriptor.of(JAVA_LONG));
+  }
+
+  /** Returns the video memory so far that second copies of pinned memory would have taken. */
+  static long mirroredBytes() {
+    return (long) call("stand_in_mirrored_bytes", FunctionDescriptor.of(JAVA_LONG));
+  }
+
   private static Object call(String name, FunctionDescriptor type, Object... arguments) {
     try {
       return Linker.nativeLinker()
