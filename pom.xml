@@ -424,6 +424,10 @@
                 </file>
               </oldVersion>
               <parameter>
+                <includeModules>
+                  <includeModule>ferry-api</includeModule>
+                  <includeModule>ferry-tck</includeModule>
+                </includeModules>
                 <onlyModified>true</onlyModified>
                 <includeExclusively>true</includeExclusively>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>

@@ -13,7 +13,7 @@ public final class Kernels {
       Kernel.builder("advance")
           .scalar("step", INT32)
           .inOut("x", INT32)
-          .c("if (x[i] != 0) x[i] += step;")
+          .c("if (x[i] != 0) x[i] = (int32_t) ((uint32_t) x[i] + (uint32_t) step);")
           .java(
               (arguments, from, to) -> {
                 int step = arguments.scalar("step", INT32);
