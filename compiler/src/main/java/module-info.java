@@ -7,6 +7,8 @@ module dev.ferry.compiler {
   requires com.google.common;
   requires dev.ferry;
 
+  exports dev.ferry.compiler.c to
+      dev.ferry.runtime;
   exports dev.ferry.compiler.ir to
       dev.ferry.runtime;
 }

@@ -1,0 +1,103 @@
+package dev.ferry.compiler.c;
+
+import dev.ferry.Capability;
+import dev.ferry.compiler.ir.BasicBlock;
+import dev.ferry.compiler.ir.Function;
+import dev.ferry.compiler.ir.Instruction;
+import dev.ferry.compiler.ir.Instruction.Clear;
+import dev.ferry.compiler.ir.Instruction.Compute;
+import dev.ferry.compiler.ir.Instruction.StartItem;
+import dev.ferry.compiler.ir.Operator;
+import dev.ferry.compiler.ir.Program;
+import dev.ferry.compiler.ir.Type;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Prints a program as a kernel: the walk over a work item's items, around the code of one. */
+public final class CPrinter {
+  private final Program program;
+  private final Style style;
+  private final Frame frame;
+  private final List<Function> callersFirst = new ArrayList<>();
+  private final boolean watchesLoops;
+
+  private CPrinter(Program program, Style style) {
+    this.program = program;
+    this.style = style;
+    frame = new Frame(program, style);
+    callersFirst.add(program.entry());
+    callersFirst.addAll(program.functions().reversed());
+    watchesLoops = style == Style.RUSTICL && hasLoops();
+  }
+
+  /** Returns the kernel, which does not keep {@code program} alive. */
+  public static CKernel print(Program program, Style style) {
+    return new CPrinter(program, style).print();
+  }
+
+  private CKernel print() {
+    List<Integer> axes = Geometry.axesOf(program);
+    Geometry geometry = style == Style.RUNS ? new Runs(axes, itemCost()) : new Elements(axes);
+    String code = geometry.around(item(), frame.scalars());
+    return new CKernel(
+        program,
+        code,
+        geometry,
+        frame.scalars(),
+        watchesLoops || !program.faults().isEmpty(),
+        frame.usesDouble() ? Capability.FLOAT64_KERNELS : Capability.KERNELS);
+  }
+
+  private String item() {
+    StringBuilder code = new StringBuilder();
+    for (int axis = 0; axis < program.rank(); axis++) {
+      code.append("%s = at%s;\n".formatted(program.entry().parameters().get(axis), axis));
+    }
+    if (!program.faults().isEmpty() || startsItems()) {
+      frame.declare(Type.LONG, "fault");
+      frame.declare(Type.LONG, "item");
+      code.append("item = ").append(rowMajorNumber()).append(";\n");
+    }
+    callersFirst.forEach(function -> code.append(Statements.of(function, frame)));
+    if (!program.faults().isEmpty()) {
+      code.append("failed:\n").append(FaultRecord.noteFault(frame.faultValues(), frame.scalars()));
+      if (style == Style.RUNS && program.fastAxis() == program.rank() - 1 && !startsItems()) {
+        code.append("return; /* The rest of the run are higher items. */\n");
+      }
+    }
+    code.append("end: ;\n").append(watchesLoops ? FaultRecord.noteCutLoops(frame.scalars()) : "");
+    return "{\n" + frame.declarations() + code + "}\n";
+  }
+
+  private String rowMajorNumber() {
+    String number = "at0";
+    for (int axis = 1; axis < program.rank(); axis++) {
+      number = "(%s) * %s + at%s".formatted(number, frame.scalars().extent(axis), axis);
+    }
+    return number;
+  }
+
+  /** A loop may make any number of rounds, so each such item is worth a run of its own. */
+  private long itemCost() {
+    return hasLoops() ? Runs.RUN_COST : program.entry().size();
+  }
+
+  private boolean startsItems() {
+    return program.entry().instructions().stream().anyMatch(StartItem.class::isInstance);
+  }
+
+  /** Returns whether the C jumps backwards, as a return from a function does too. */
+  private boolean hasLoops() {
+    Function entry = program.entry();
+    return !program.functions().isEmpty()
+        || entry.blocks().stream().anyMatch(BasicBlock::isLoopHeader)
+        || entry.instructions().stream().anyMatch(CPrinter::isLoop);
+  }
+
+  private static boolean isLoop(Instruction instruction) {
+    return instruction instanceof Clear
+        || (instruction instanceof Compute it
+            && it.operator() == Operator.REMAINDER
+            && it.result().type().isFloating());
+  }
+}

@@ -1,0 +1,67 @@
+package dev.ferry.compiler.c;
+
+import java.util.List;
+
+/**
+ * A run of neighbouring items for each work-group. A CPU's driver gives a whole group to one core,
+ * so its first work item does the run, in plain loops, and the others do nothing.
+ *
+ * @param itemCost roughly how many steps one of the user's items takes
+ */
+record Runs(List<Integer> axes, long itemCost) implements Geometry {
+  /** The steps that are worth a work-group of their own. */
+  static final long RUN_COST = 1 << 16;
+
+  private static final int GROUP_SIZE = 256;
+  private static final int MAX_RUNS = 16 * Runtime.getRuntime().availableProcessors();
+
+  /** Long runs start on a cache line of their own. */
+  private static final int ALIGNMENT = 64;
+
+  @Override
+  public String around(String item, Scalars scalars) {
+    String run = scalars.add("run", this::runLength);
+    List<String> extents = axes.stream().map(scalars::extent).toList();
+    String start =
+        """
+        if (i %% %1$s != 0) return;
+        int64_t from = i / %1$s * %2$s, left = %3$s - from;
+        left = left < %2$s ? left : %2$s;
+        """
+            .formatted(GROUP_SIZE, run, String.join(" * ", extents));
+    String row =
+        "for (int64_t at%1$s = from; at%1$s < to; at%1$s++) %2$s".formatted(axes.getLast(), item);
+    if (axes.size() == 1) {
+      return start + "int64_t to = from + left;\n" + row;
+    }
+    int middle = axes.get(axes.size() - 2);
+    String rows = "int64_t at%s = from / %s;\n".formatted(middle, extents.getLast());
+    String nextRow = "at%s++;".formatted(middle);
+    if (axes.size() == 3) {
+      Object[] names = {axes.getFirst(), middle, extents.get(1)};
+      rows += "int64_t at%1$s = at%2$s / %3$s;\nat%2$s %%= %3$s;\n".formatted(names);
+      nextRow = "if (++at%2$s == %3$s) at%2$s = 0, at%1$s++;".formatted(names);
+    }
+    return start
+        + rows
+        + """
+        for (from %%= %1$s; left > 0; from = 0) {
+        int64_t to = left < %1$s - from ? from + left : %1$s;
+        left -= to - from;
+        %2$s%3$s
+        }
+        """
+            .formatted(extents.getLast(), row, nextRow);
+  }
+
+  private long runLength(Launch launch) {
+    long worthwhile = Math.ceilDiv(Math.ceilDiv(RUN_COST, itemCost), launch.weight());
+    long length = Math.max(worthwhile, Math.ceilDiv(launch.items(), MAX_RUNS));
+    return length < 16 * ALIGNMENT ? length : (length + ALIGNMENT - 1) & -ALIGNMENT;
+  }
+
+  @Override
+  public long workItems(Launch launch) {
+    return (launch.items() - 1) / runLength(launch) * GROUP_SIZE + 1;
+  }
+}

@@ -1,0 +1,19 @@
+package dev.ferry.compiler.c;
+
+/** How a body is printed, to suit a driver. It changes no result. */
+public enum Style {
+  /** One work item for each item, so that a GPU's neighbours touch neighbouring elements. */
+  ELEMENTS,
+
+  /** A loop over many items for each work-group, which a CPU's compiler makes into vector code. */
+  RUNS,
+
+  /**
+   * As ELEMENTS, for Mesa's Rusticl. On a CPU it ends every loop of a work item once they have made
+   * 65,535 rounds in all, and it miscompares a widened {@code int} with a 64-bit constant.
+   */
+  RUSTICL,
+
+  /** As ELEMENTS, for Oclgrind, which cannot run some steps that its own optimiser introduces. */
+  OCLGRIND
+}
