@@ -11,4 +11,6 @@ module dev.ferry.compiler {
       dev.ferry.runtime;
   exports dev.ferry.compiler.ir to
       dev.ferry.runtime;
+  exports dev.ferry.compiler.jvm to
+      dev.ferry.runtime;
 }

@@ -1,0 +1,179 @@
+package dev.ferry.compiler.jvm;
+
+import dev.ferry.compiler.ir.Fault;
+import dev.ferry.compiler.ir.Input;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One launch, cut into tiles: rectangles of items that are worth handing to a thread. Each tile
+ * must run once, in any order and on any thread. After a fault only lower items still run.
+ */
+public final class Sweep {
+  static final long MAX_TILE_ITEMS = 1 << 20;
+
+  /** The instructions in a tile, which take some microseconds. */
+  private static final long TILE_COST = 1 << 17;
+
+  /** Items that loop may take any time, so a launch of them has this many tiles if it can. */
+  private static final long MIN_TILES = 16L * Runtime.getRuntime().availableProcessors();
+
+  /** What a loop is taken to multiply an item's cost by. */
+  private static final long ROUNDS = 16;
+
+  private final HostProgram host;
+  private final Loops[] loops;
+  private final long[] words;
+  private final long[] addresses;
+  private final @Nullable Tracer tracer;
+  private final long rows;
+  private final long columns;
+  private final int tileRows;
+  private final int tileColumns;
+  private final long tilesDown;
+  private final long tilesAcross;
+  private volatile @Nullable Failure failure;
+
+  /** A fault, and the lowest of the user's items that has failed, which met it. */
+  public static final class Failure {
+    private final Fault fault;
+    private final long item;
+    private final long[] values;
+
+    private Failure(Fault fault, long item, long[] values) {
+      this.fault = fault;
+      this.item = item;
+      this.values = values;
+    }
+
+    /** Returns the fault. */
+    public Fault fault() {
+      return fault;
+    }
+
+    /** Returns the item. */
+    public long item() {
+      return item;
+    }
+
+    /** Returns the words of the fault's values. */
+    public long[] values() {
+      return values;
+    }
+  }
+
+  /** The {@code loops} have ever smaller steps, and the last has steps of one item. */
+  Sweep(
+      HostProgram host,
+      Loops[] loops,
+      long[] words,
+      long[] addresses,
+      long weight,
+      @Nullable Tracer tracer) {
+    this.host = host;
+    this.loops = loops;
+    this.words = words;
+    this.addresses = addresses;
+    this.tracer = tracer;
+    rows = words[host.axes.row()];
+    columns = words[host.axes.column()];
+    long items = TILE_COST / host.cost / Math.max(weight, host.hasLoops() ? ROUNDS : 1);
+    if (host.hasLoops()) {
+      items = Math.min(items, words[0] * words[1] * words[2] / MIN_TILES);
+    }
+    tileColumns = (int) Math.clamp(items, 1, columns);
+    tileRows = (int) Math.clamp(items / tileColumns, 1, rows);
+    tilesDown = Math.ceilDiv(rows, tileRows);
+    tilesAcross = Math.ceilDiv(columns, tileColumns);
+  }
+
+  /** Returns the number of tiles. */
+  public long tiles() {
+    return words[host.axes.plane()] * tilesDown * tilesAcross;
+  }
+
+  /** Returns what has gone wrong. It is final once every tile has run. */
+  public @Nullable Failure failure() {
+    return failure;
+  }
+
+  /** Runs the tiles {@code [from, to)}. */
+  public void run(long from, long to) {
+    Frame frame = new Frame(host.symbols, words, addresses, tracer);
+    long column = from % tilesAcross * tileColumns;
+    long row = from / tilesAcross % tilesDown * tileRows;
+    long plane = from / tilesAcross / tilesDown;
+    // Only the column can make a later tile's items lower, so its row's start bounds them all.
+    for (long tile = from; tile < to && isNeeded(plane, row, 0); tile++) {
+      int height = (int) Math.min(tileRows, rows - row);
+      int width = (int) Math.min(tileColumns, columns - column);
+      runScalar(frame, plane, row, height, column, width);
+      column += tileColumns;
+      if (column >= columns) {
+        column = 0;
+        row += tileRows;
+        if (row >= rows) {
+          row = 0;
+          plane++;
+        }
+      }
+    }
+  }
+
+  private void runScalar(Frame frame, long plane, long row, int height, long column, int width) {
+    long done = 0;
+    if (failure == null && tracer == null) {
+      if (loops[loops.length - 1].run(frame, plane, row, height, column, width)) {
+        return;
+      }
+      report(frame, numberOf(plane, row + frame.stoppedRow, column + frame.stoppedColumn));
+      done = (long) frame.stoppedRow * width + frame.stoppedColumn + 1;
+    }
+    for (long r = done / width, c = done % width; r < height; r++, c = 0) {
+      for (; c < width && isNeeded(plane, row + r, column + c); c++) {
+        runItem(frame, plane, row + r, column + c);
+      }
+    }
+  }
+
+  private void runItem(Frame frame, long plane, long row, long column) {
+    long number = numberOf(plane, row, column);
+    Failure known = failure;
+    frame.limit = known == null ? Long.MAX_VALUE : known.item;
+    if (tracer != null) {
+      tracer.start(number);
+    }
+    if (!loops[loops.length - 1].run(frame, plane, row, 1, column, 1)) {
+      report(frame, number);
+    }
+  }
+
+  /** Returns whether an item might still turn out to be the lowest that fails. */
+  private boolean isNeeded(long plane, long row, long column) {
+    Failure known = failure;
+    return known == null || host.symbols.startsItems() || numberOf(plane, row, column) < known.item;
+  }
+
+  private long numberOf(long plane, long row, long column) {
+    return plane * itemsAfter(host.axes.plane())
+        + row * itemsAfter(host.axes.row())
+        + column * itemsAfter(host.axes.column());
+  }
+
+  private long itemsAfter(int axis) {
+    long items = 1;
+    for (int later = axis + 1; later < Input.LAUNCH_WORDS; later++) {
+      items *= words[later];
+    }
+    return items;
+  }
+
+  private synchronized void report(Frame frame, long number) {
+    long item = frame.item == Frame.NO_ITEM ? number : frame.item;
+    Failure known = failure;
+    if (known == null || item < known.item) {
+      Fault fault = host.program.faults().get(frame.fault);
+      failure = new Failure(fault, item, Arrays.copyOf(frame.values, Fault.MAX_VALUES));
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.ferry.runtime.lambda;
+
+import dev.ferry.compiler.ir.Accesses;
+import dev.ferry.compiler.ir.ArraySlot;
+import dev.ferry.compiler.ir.Program;
+import dev.ferry.compiler.jvm.HostProgram;
+import dev.ferry.compiler.jvm.Sweep;
+import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.host.Workers;
+import dev.ferry.runtime.order.Commands;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** A program as JVM bytecode, whose launches are commands that share their tiles among threads. */
+final class HostExecutable implements Executable {
+  /** The program checks its own indices, and the runtime keeps its arrays alive while it runs. */
+  private static final MemorySegment MEMORY =
+      MemorySegment.ofAddress(HostProgram.ORIGIN).reinterpret(Long.MAX_VALUE);
+
+  /** Work that is over sooner than this is not worth waking another thread for. */
+  private static final long BRIEF_NANOS = 30_000;
+
+  private final HostProgram host;
+  private final List<ArraySlot> arrays;
+  private final boolean checksRaces;
+  private final Accesses accesses;
+
+  /** Whether the last launch took long. It is only a guess for the next, so races do no harm. */
+  private boolean wasLong;
+
+  HostExecutable(Program program, boolean checksRaces) {
+    this.checksRaces = checksRaces;
+    host = checksRaces ? HostProgram.traced(program, MEMORY) : HostProgram.of(program, MEMORY);
+    arrays = program.accesses().all();
+    accesses = program.accesses();
+  }
+
+  @Override
+  public void issue(Lane lane, Commands queue, Invocation invocation) {
+    long[] addresses = new long[arrays.isEmpty() ? 0 : arrays.getLast().index() + 1];
+    for (int i = 0; i < arrays.size(); i++) {
+      ArraySlot array = arrays.get(i);
+      addresses[array.index()] =
+          invocation.block(array).segment().address()
+              + invocation.byteOffset(array)
+              - MEMORY.address();
+    }
+    queue.run(() -> run(invocation, addresses));
+  }
+
+  private void run(Invocation invocation, long[] addresses) {
+    Sweep sweep;
+    if (checksRaces) {
+      try (RaceCheck check = new RaceCheck(accesses, invocation, addresses)) {
+        sweep = host.sweep(invocation.words(), addresses, invocation.weight(), check);
+        sweep.run(0, sweep.tiles());
+      }
+    } else {
+      sweep = host.sweep(invocation.words(), addresses, invocation.weight(), null);
+      share(sweep);
+    }
+    Sweep.Failure failure = sweep.failure();
+    if (failure != null) {
+      throw invocation.failure(failure.fault(), failure.item(), failure.values());
+    }
+  }
+
+  private void share(Sweep sweep) {
+    long tiles = sweep.tiles();
+    if (tiles == 1) {
+      sweep.run(0, 1);
+    } else if (host.hasLoops()) {
+      shareIfLong(sweep, tiles);
+    } else {
+      Workers.forEachRange(tiles, 2, sweep::run);
+    }
+  }
+
+  /** Nothing tells how long a loop takes but the clock: it starts alone, unless it knows better. */
+  private void shareIfLong(Sweep sweep, long tiles) {
+    long start = System.nanoTime();
+    long done = 0;
+    while (!wasLong && done < tiles && System.nanoTime() - start < BRIEF_NANOS) {
+      long next = Math.min(tiles, 4 * done + 1);
+      sweep.run(done, next);
+      done = next;
+    }
+    long first = done;
+    Workers.forEachRange(tiles - first, 1, (from, to) -> sweep.run(first + from, first + to));
+    wasLong = System.nanoTime() - start > 4 * BRIEF_NANOS;
+  }
+}
