@@ -11,6 +11,7 @@ import dev.ferry.spi.Memory;
 import java.util.List;
 import org.jocl.CL;
 import org.jocl.cl_command_queue;
+import org.jspecify.annotations.Nullable;
 
 /** An open OpenCL device, with a context of its own. */
 final class OpenClDriver implements Driver {
@@ -39,18 +40,29 @@ final class OpenClDriver implements Driver {
   }
 
   static OpenClDriver open(Hardware hardware, Tuning tuning) {
-    Context context = hardware.newContext();
-    OpenClDriver driver;
-    try {
-      driver = new OpenClDriver(hardware, tuning, context);
-    } catch (RuntimeException e) {
-      context.release();
-      throw e;
-    }
     if (hardware.has(Quirk.COMPILES_LATE)) {
       ExitGuard.hold();
     }
-    return driver;
+    Context context = null;
+    try {
+      context = hardware.newContext();
+      return new OpenClDriver(hardware, tuning, context);
+    } catch (RuntimeException e) {
+      release(hardware, context);
+      throw e;
+    }
+  }
+
+  private static void release(Hardware hardware, @Nullable Context context) {
+    try {
+      if (context != null) {
+        context.release();
+      }
+    } finally {
+      if (hardware.has(Quirk.COMPILES_LATE)) {
+        ExitGuard.release();
+      }
+    }
   }
 
   @Override
@@ -92,10 +104,7 @@ final class OpenClDriver implements Driver {
         strided) {
       // Each is closed, whatever the others throw.
     } finally {
-      if (hardware.has(Quirk.COMPILES_LATE)) {
-        ExitGuard.release();
-      }
-      context.release();
+      release(hardware, context);
     }
   }
 }

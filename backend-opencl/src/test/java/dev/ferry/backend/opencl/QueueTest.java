@@ -9,15 +9,20 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
+import dev.ferry.DataType;
 import dev.ferry.DeviceException;
+import dev.ferry.Kernel;
 import dev.ferry.Priority;
 import dev.ferry.backend.opencl.checked.Context;
 import dev.ferry.backend.opencl.checked.Events;
 import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.KernelArgument;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.TimedMarker;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.Optional;
 import org.jocl.CL;
 import org.jocl.cl_command_queue;
@@ -64,6 +69,22 @@ class QueueTest {
       marker.await();
       assertFalse(early);
       assertArrayEquals(bytes, rig.read(target, 0, 20));
+    }
+  }
+
+  @Test
+  void aKernelFirstLaunchedOnAHeldQueueRunsOnAnother() {
+    Kernel kernel = Kernel.builder("count").inOut("y", DataType.INT8).c("y[i] += 1;").build();
+    try (Rig rig = new Rig();
+        CompiledKernel count = rig.driver.compile(kernel)) {
+      Memory memory = rig.device(new byte[2]);
+      CommandQueue second = rig.newQueue();
+      cl_event gate = hold(rig);
+      rig.queue.launch(count, 1, List.of(new KernelArgument.Array(memory, 0)));
+      second.launch(count, 1, List.of(new KernelArgument.Array(memory, 1)));
+      second.record().await();
+      open(gate, CL.CL_COMPLETE);
+      assertArrayEquals(new byte[] {1, 1}, rig.read(memory, 0, 2));
     }
   }
 

@@ -15,6 +15,7 @@ import dev.ferry.Kernel;
 import dev.ferry.backend.opencl.probe.Launch;
 import dev.ferry.backend.opencl.probe.Survival;
 import dev.ferry.tck.fork.Transcript;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,13 @@ class SurvivalTest {
   @Test
   void otherThreadsMayTrapWhileTheDriverStartsAndCompiles() throws Exception {
     Script.run("pocl", Map.of(), Survival.class, "traps").success();
+  }
+
+  @Test
+  void withLibjsigAKernelMayDivideByZero() throws Exception {
+    Path libjsig = Path.of(System.getProperty("java.home"), "lib", "libjsig.so");
+    Map<String, String> preload = Map.of("LD_PRELOAD", libjsig.toString());
+    Script.run("pocl", preload, Launch.class, "y[1] = 1000 / y[0];").success();
   }
 
   @ParameterizedTest
