@@ -133,13 +133,18 @@ final class Statements {
 
   private String compute(Compute compute) {
     List<String> operands = compute.operands().stream().map(this::of).toList();
-    if (frame.style() == Style.RUSTICL
-        && compute.operator() == Operator.CAST
-        && compute.operand(0).type() == Type.INT
-        && compute.result().type() == Type.LONG) {
-      return assign(compute.result(), operands.getFirst() + " + " + frame.scalars().hiddenZero());
+    if (frame.style() == Style.RUSTICL && casts(compute, Type.INT, Type.LONG)) {
+      operands = List.of("(" + operands.getFirst() + " + " + frame.scalars().hiddenZero() + ")");
+    } else if (frame.style() == Style.OCLGRIND && casts(compute, Type.LONG, Type.FLOAT)) {
+      operands = List.of("JAVA_ROUND_ONCE(" + operands.getFirst() + ")");
     }
     return Operations.statement(compute, of(compute.result()), operands);
+  }
+
+  private static boolean casts(Compute compute, Type from, Type to) {
+    return compute.operator() == Operator.CAST
+        && compute.operand(0).type() == from
+        && compute.result().type() == to;
   }
 
   private String call(Call call) {

@@ -1,5 +1,7 @@
 package dev.ferry.compiler.c;
 
+import dev.ferry.DeviceInfo;
+
 /** How a body is printed, to suit a driver. It changes no result. */
 public enum Style {
   /** One work item for each item, so that a GPU's neighbours touch neighbouring elements. */
@@ -14,6 +16,22 @@ public enum Style {
    */
   RUSTICL,
 
-  /** As ELEMENTS, for Oclgrind, which cannot run some steps that its own optimiser introduces. */
-  OCLGRIND
+  /**
+   * As ELEMENTS, for Oclgrind, which cannot run some steps that its own optimiser introduces, and
+   * rounds twice from {@code long} to {@code float}.
+   */
+  OCLGRIND;
+
+  /**
+   * Returns a device's style. Intel's driver for CPUs runs work items as vectors, as a GPU does.
+   */
+  public static Style of(DeviceInfo device) {
+    if (device.driver().startsWith("rusticl")) {
+      return RUSTICL;
+    } else if (device.driver().startsWith("Oclgrind")) {
+      return OCLGRIND;
+    }
+    boolean loops = device.kind() == DeviceInfo.Kind.CPU && !device.driver().startsWith("Intel");
+    return loops ? RUNS : ELEMENTS;
+  }
 }

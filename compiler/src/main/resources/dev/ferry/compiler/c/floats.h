@@ -191,13 +191,13 @@
 
 // A small normal float rounds to the same whole number as a subnormal one.
 #if JAVA_SUBNORMALS
-#define JAVA_WHOLE(name, a) JAVA_MATH_FLOAT(name)(a)
+#define JAVA_UNFLUSHED(a) a
 #else
-#define JAVA_WHOLE(name, a) \
-  name(JAVA_MAGNITUDE(a) - 1 < 0x7fffffu ? JAVA_FLOAT(JAVA_SIGN(a) | 0x800000u) : a)
+#define JAVA_UNFLUSHED(a) \
+  (JAVA_MAGNITUDE(a) - 1 < 0x7fffffu ? JAVA_FLOAT(JAVA_SIGN(a) | 0x800000u) : a)
 #endif
-#define JAVA_FLOOR_FLOAT(r, a) r = JAVA_WHOLE(floor, a)
-#define JAVA_CEIL_FLOAT(r, a) r = JAVA_WHOLE(ceil, a)
+#define JAVA_FLOOR_FLOAT(r, a) r = JAVA_MATH_FLOAT(floor)(JAVA_UNFLUSHED(a))
+#define JAVA_CEIL_FLOAT(r, a) r = JAVA_MATH_FLOAT(ceil)(JAVA_UNFLUSHED(a))
 
 // The casts to integers saturate, and take NaN to 0.
 #define JAVA_SATURATED(type, a, limit, most) \
@@ -216,3 +216,7 @@
 #define JAVA_CAST_DOUBLE_FLOAT(r, a) r = !(fabs(a) < 0x1p-126) ? (float) a \
     : JAVA_FLOAT((uint32_t) (JAVA_DOUBLE_BITS(a) >> 63) << 31 | (uint32_t) rint(fabs(a) * 0x1p149))
 #endif
+
+// For a driver that converts by way of double: one bit stands for those that a double would lose.
+#define JAVA_ROUND_ONCE(a) \
+  ((uint64_t) ((a >> 53) + 1) <= 1 ? a : (a | ((a & 0x7ff) + 0x7ff)) & ~(int64_t) 0x7ff)

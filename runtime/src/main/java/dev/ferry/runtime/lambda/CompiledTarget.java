@@ -2,7 +2,6 @@ package dev.ferry.runtime.lambda;
 
 import com.google.common.collect.MapMaker;
 import dev.ferry.Capability;
-import dev.ferry.DeviceInfo;
 import dev.ferry.compiler.c.CKernel;
 import dev.ferry.compiler.c.CPrinter;
 import dev.ferry.compiler.c.Style;
@@ -32,20 +31,8 @@ final class CompiledTarget implements Target {
   CompiledTarget(DeviceState device, BiConsumer<Program, String> dump) {
     this.device = device;
     this.dump = dump;
-    style = styleOf(device.info());
+    style = Style.of(device.info());
     ledgers = new Ledgers(device.allocator());
-  }
-
-  /** Intel's driver for CPUs makes vectors of neighbouring work items, as a GPU does. */
-  private static Style styleOf(DeviceInfo info) {
-    if (info.driver().startsWith("rusticl")) {
-      return Style.RUSTICL;
-    } else if (info.driver().startsWith("Oclgrind")) {
-      return Style.OCLGRIND;
-    }
-    return info.kind() == DeviceInfo.Kind.CPU && !info.driver().startsWith("Intel")
-        ? Style.RUNS
-        : Style.ELEMENTS;
   }
 
   @Override
