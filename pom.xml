@@ -188,6 +188,9 @@
               <!-- Ferry calls restricted methods by design, two bindings are automatic modules,
                    and system-tests has no main classes for its class path. -->
               <arg>-Xlint:all,-processing,-restricted,-requires-automatic,-exports,-module,-try,-path</arg>
+              <!-- Where Maven runs on an older JDK, each compilation is a short-lived JVM. -->
+              <arg>-J-XX:TieredStopAtLevel=1</arg>
+              <arg>-J-XX:+UseSerialGC</arg>
             </compilerArgs>
             <annotationProcessorPaths>
               <path>
@@ -367,7 +370,6 @@
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:RequireExplicitNullMarking:ERROR -Xep:ReferenceEquality:OFF -XepExcludedPaths:.*/generated-sources/.*</arg>
-                    <arg>-J-XX:TieredStopAtLevel=1</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>

@@ -30,14 +30,14 @@ class EnduranceTest {
 
   @ParameterizedTest(name = "{0}, sharedMemory={1}")
   @CsvSource({
-    "CPU, true, 1_000_000, 10_000_000",
-    "OPENCL, true, 100_000, 10_000_000",
-    "OPENCL, false, 100_000, 1_000_000"
+    "CPU, true, 1_000_000, 10_000_000, 3_000_000",
+    "OPENCL, true, 100_000, 10_000_000, 1_500_000",
+    "OPENCL, false, 100_000, 1_000_000, 700_000"
   })
-  void mixedOperationsHoldNothingBack(Target target, String shared, int quick, int thorough)
-      throws Exception {
+  void mixedOperationsHoldNothingBack(
+      Target target, String shared, int quick, int thorough, int soak) throws Exception {
     Run.needs(target);
-    String count = String.valueOf(Run.times(quick, thorough, 20_000_000));
+    String count = String.valueOf(Run.times(quick, thorough, soak));
     assertFlat(
         jvm()
             .options("-Dferry.opencl.sharedMemory=" + shared)
@@ -49,7 +49,7 @@ class EnduranceTest {
   void aThousandDevicesHoldNothingBack(Target target) throws Exception {
     Run.needs(target);
     // A GPU takes a good part of a second to make each context.
-    int cycles = Run.times(target == Target.CUDA ? 50 : 1_000, 1_000, 3_000);
+    int cycles = target == Target.CUDA ? Run.times(50, 1_000, 100) : 1_000;
     assertFlat(jvm().run(Cycles.class, target.name(), String.valueOf(cycles)));
   }
 

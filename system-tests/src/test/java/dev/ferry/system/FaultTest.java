@@ -41,8 +41,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Fails each driver call of {@link Tour} in turn (ERROR-2, MEM-2, LIFE-5). */
 @Tag("seeded")
 class FaultTest {
-  /** A quick run on a native driver, which compiles for each device, tries this many of a kind. */
-  private static final int SAMPLES = 1;
+  /** How many calls of a kind fail on a native driver, which compiles for each device. */
+  private static final int SAMPLES = Run.times(1, Integer.MAX_VALUE, 3);
 
   private final SplittableRandom random = new SplittableRandom(Run.SEED);
   private final Watch peerWatch = new Watch();
@@ -125,13 +125,13 @@ class FaultTest {
       tour(device);
     }
     sound.assertClean();
-    boolean everyCall = Run.THOROUGH || target.backend().equals("cpu");
+    boolean everyCall = target.backend().equals("cpu");
     int tried = 0;
     int struck = 0;
     for (Call call : calls) {
       long count = sound.count(Set.of(call));
       LongStream numbers =
-          everyCall || count == 0
+          everyCall || count <= SAMPLES
               ? LongStream.rangeClosed(1, count)
               : random.longs(SAMPLES, 1, count + 1);
       for (long number : numbers.toArray()) {

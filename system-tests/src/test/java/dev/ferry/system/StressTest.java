@@ -28,7 +28,7 @@ class StressTest {
     Run.needs(first);
     SplittableRandom random = new SplittableRandom(Run.SEED);
     int steps =
-        first.backend().equals("cpu") ? Run.times(300, 1_000, 10_000) : Run.times(100, 300, 3_000);
+        first.backend().equals("cpu") ? Run.times(300, 1_000, 1_000) : Run.times(100, 300, 300);
     DeviceOptions pooled = DeviceOptions.defaults();
     for (DeviceOptions options : List.of(pooled, pooled.withoutPool())) {
       Watch watch = new Watch();

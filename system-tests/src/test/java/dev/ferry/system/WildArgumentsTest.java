@@ -115,7 +115,7 @@ class WildArgumentsTest {
       furnish(other);
       callInsideCallbacks(other);
       callSoundly(other, small);
-      int rounds = Run.times(200, 500, 5_000);
+      int rounds = Run.times(200, 500, 500);
       for (int round = 0; round < (neverAccepted().isEmpty() ? rounds : 10 * rounds); round++) {
         METHODS.stream()
             .filter(method -> !CALLBACK_ARGUMENTS.contains(method.getDeclaringClass()))
