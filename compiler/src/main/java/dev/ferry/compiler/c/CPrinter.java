@@ -1,13 +1,8 @@
 package dev.ferry.compiler.c;
 
 import dev.ferry.Capability;
-import dev.ferry.compiler.ir.BasicBlock;
 import dev.ferry.compiler.ir.Function;
-import dev.ferry.compiler.ir.Instruction;
-import dev.ferry.compiler.ir.Instruction.Clear;
-import dev.ferry.compiler.ir.Instruction.Compute;
 import dev.ferry.compiler.ir.Instruction.StartItem;
-import dev.ferry.compiler.ir.Operator;
 import dev.ferry.compiler.ir.Program;
 import dev.ferry.compiler.ir.Type;
 import java.util.ArrayList;
@@ -27,7 +22,7 @@ public final class CPrinter {
     frame = new Frame(program, style);
     callersFirst.add(program.entry());
     callersFirst.addAll(program.functions().reversed());
-    watchesLoops = style == Style.RUSTICL && hasLoops();
+    watchesLoops = style == Style.RUSTICL && Loops.occurIn(program);
   }
 
   /** Returns the kernel, which does not keep {@code program} alive. */
@@ -37,7 +32,7 @@ public final class CPrinter {
 
   private CKernel print() {
     List<Integer> axes = Geometry.axesOf(program);
-    Geometry geometry = style == Style.RUNS ? new Runs(axes, itemCost()) : new Elements(axes);
+    Geometry geometry = style == Style.RUNS ? Runs.of(program, axes) : new Elements(axes);
     String code = geometry.around(item(), frame.scalars());
     return new CKernel(
         program,
@@ -77,27 +72,7 @@ public final class CPrinter {
     return number;
   }
 
-  /** A loop may make any number of rounds, so each such item is worth a run of its own. */
-  private long itemCost() {
-    return hasLoops() ? Runs.RUN_COST : program.entry().size();
-  }
-
   private boolean startsItems() {
     return program.entry().instructions().stream().anyMatch(StartItem.class::isInstance);
-  }
-
-  /** Returns whether the C jumps backwards, as a return from a function does too. */
-  private boolean hasLoops() {
-    Function entry = program.entry();
-    return !program.functions().isEmpty()
-        || entry.blocks().stream().anyMatch(BasicBlock::isLoopHeader)
-        || entry.instructions().stream().anyMatch(CPrinter::isLoop);
-  }
-
-  private static boolean isLoop(Instruction instruction) {
-    return instruction instanceof Clear
-        || (instruction instanceof Compute it
-            && it.operator() == Operator.REMAINDER
-            && it.result().type().isFloating());
   }
 }

@@ -1,5 +1,12 @@
 package dev.ferry.compiler.c;
 
+import dev.ferry.compiler.ir.Function;
+import dev.ferry.compiler.ir.Instruction;
+import dev.ferry.compiler.ir.Instruction.Compute;
+import dev.ferry.compiler.ir.Instruction.Line;
+import dev.ferry.compiler.ir.Instruction.Load;
+import dev.ferry.compiler.ir.Instruction.Store;
+import dev.ferry.compiler.ir.Program;
 import java.util.List;
 
 /**
@@ -7,16 +14,47 @@ import java.util.List;
  * so its first work item does the run, in plain loops, and the others do nothing.
  *
  * @param itemCost roughly how many steps one of the user's items takes
+ * @param hint what comes before the innermost loop
  */
-record Runs(List<Integer> axes, long itemCost) implements Geometry {
+record Runs(List<Integer> axes, long itemCost, String hint) implements Geometry {
   /** The steps that are worth a work-group of their own. */
-  static final long RUN_COST = 1 << 16;
+  private static final long RUN_COST = 1 << 16;
 
   private static final int GROUP_SIZE = 256;
-  private static final int MAX_RUNS = 16 * Runtime.getRuntime().availableProcessors();
+  private static final int MAX_RUNS = 8 * Runtime.getRuntime().availableProcessors();
 
   /** Long runs start on a cache line of their own. */
   private static final int ALIGNMENT = 64;
+
+  /** It saves a test, for each row, of whether the arrays overlap. */
+  private static final String INDEPENDENT =
+      """
+      #ifdef __clang__
+      #pragma clang loop vectorize(assume_safety)
+      #endif
+      """;
+
+  /** A loop may make any number of rounds, so an item that has one is worth a run of its own. */
+  static Runs of(Program program, List<Integer> axes) {
+    Function entry = program.entry();
+    long cost = Loops.occurIn(program) ? RUN_COST : entry.size();
+    return new Runs(axes, cost, onlyLoadsThenStores(program) ? INDEPENDENT : "");
+  }
+
+  /**
+   * Told that items are independent, LLVM may also reorder the accesses of one. These it cannot.
+   */
+  private static boolean onlyLoadsThenStores(Program program) {
+    List<Instruction> effects =
+        program.entry().instructions().stream()
+            .filter(it -> !(it instanceof Compute || it instanceof Line))
+            .dropWhile(Load.class::isInstance)
+            .toList();
+    return program.entry().blocks().size() == 1
+        && !Loops.occurIn(program)
+        && effects.size() == 1
+        && effects.getFirst() instanceof Store;
+  }
 
   @Override
   public String around(String item, Scalars scalars) {
@@ -24,13 +62,15 @@ record Runs(List<Integer> axes, long itemCost) implements Geometry {
     List<String> extents = axes.stream().map(scalars::extent).toList();
     String start =
         """
-        if (i %% %1$s != 0) return;
+        if ((uint64_t) i %% %1$s != 0) return;
         int64_t from = i / %1$s * %2$s, left = %3$s - from;
         left = left < %2$s ? left : %2$s;
         """
             .formatted(GROUP_SIZE, run, String.join(" * ", extents));
     String row =
-        "for (int64_t at%1$s = from; at%1$s < to; at%1$s++) %2$s".formatted(axes.getLast(), item);
+        hint
+            + "for (int64_t at%1$s = from; at%1$s < to; at%1$s++) %2$s"
+                .formatted(axes.getLast(), item);
     if (axes.size() == 1) {
       return start + "int64_t to = from + left;\n" + row;
     }
