@@ -7,10 +7,6 @@ import dev.ferry.spi.TimedMarker;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -26,22 +22,9 @@ final class CpuQueue implements CommandQueue {
   /** How long a thread looks for more work. A burst of commands then costs one wake-up. */
   private static final long LINGER_NANOS = 20_000;
 
-  private static final Executor THREADS =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          1,
-          TimeUnit.SECONDS,
-          new SynchronousQueue<>(),
-          Thread.ofPlatform()
-              .name("ferry-cpu-", 0)
-              .daemon()
-              .inheritInheritableThreadLocals(false)
-              .factory());
-
   private final AtomicReference<@Nullable Throwable> failure;
   private final AtomicBoolean draining = new AtomicBoolean();
-  private final Runnable drain = this::drain;
+  private final QueueThread thread = new QueueThread(this::drain);
 
   /** The last command added. Only the caller uses it. */
   private Command added = new Task(() -> {});
@@ -118,7 +101,7 @@ final class CpuQueue implements CommandQueue {
 
   private void startDraining() {
     try {
-      THREADS.execute(drain);
+      thread.start();
     } catch (OutOfMemoryError noMoreThreads) {
       // With a failure set, draining runs no work, and only lets the markers throw.
       failure.compareAndSet(null, noMoreThreads);
