@@ -1,23 +1,34 @@
 package dev.ferry.runtime;
 
+import dev.ferry.Capability;
 import dev.ferry.Device;
+import dev.ferry.DeviceException;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
+import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.Ferry;
+import dev.ferry.Kernel;
 import dev.ferry.Priority;
+import dev.ferry.Stream;
 import dev.ferry.runtime.host.HostFill;
 import dev.ferry.runtime.plan.CopyPlan;
 import dev.ferry.spi.Backend;
 import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.spi.KernelArgument;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
+import dev.ferry.spi.TimedMarker;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /** A driver that counts its calls, has dirty memory, and runs a command only when it must. */
@@ -38,6 +49,18 @@ final class LateBackend implements Backend, Driver {
   long markers;
   long allocatedBytes;
   long allocations;
+  long waits;
+  long openQueues;
+
+  /** Allocations beyond this many bytes in all are refused. */
+  long capacityBytes = Long.MAX_VALUE;
+
+  /** Compiling, launching, strided copies and fills need this many bytes to be free. */
+  long workingBytes;
+
+  private final Set<String> held = new HashSet<>();
+  private boolean hasFailed;
+  private boolean hasClock;
 
   /** Staging slots are a sixteenth of {@code totalBytes}, up to their usual size. */
   LateBackend(Talent talent, long totalBytes) {
@@ -45,8 +68,50 @@ final class LateBackend implements Backend, Driver {
     this.totalBytes = totalBytes;
   }
 
+  /** Times markers, so that no thread of Ferry's awaits an event and thereby runs its work. */
+  LateBackend withClock() {
+    hasClock = true;
+    return this;
+  }
+
   Device open() {
     return Ferry.open(this, 0, DeviceOptions.defaults());
+  }
+
+  /** Keeps a stream's work from running. A wait for that work then fails the device. */
+  synchronized Stream hold(Stream stream) {
+    held.add(stream.name());
+    return stream;
+  }
+
+  synchronized void release(Stream stream) {
+    held.remove(stream.name());
+  }
+
+  synchronized void releaseAll() {
+    held.clear();
+  }
+
+  /** Puts {@code task} behind a stream's work, as a native library would. */
+  void runLast(Stream stream, Runnable task) {
+    stream.interop(List.of(), List.of(), scope -> scope.stream(CommandQueue.class).run(task));
+  }
+
+  /** Makes every marker report a failure. */
+  synchronized void fail() {
+    hasFailed = true;
+  }
+
+  private void requireFree(long bytes) {
+    if (bytes > capacityBytes - allocatedBytes) {
+      throw new DeviceOutOfMemoryException("no room for " + bytes + " bytes");
+    }
+  }
+
+  @Override
+  public CompiledKernel compile(Kernel kernel) {
+    requireFree(workingBytes);
+    return () -> {};
   }
 
   @Override
@@ -56,7 +121,13 @@ final class LateBackend implements Backend, Driver {
 
   @Override
   public List<DeviceInfo> devices() {
-    return List.of(DeviceInfo.builder(name(), 0, "late").totalBytes(totalBytes).build());
+    return List.of(
+        DeviceInfo.builder(name(), 0, "late")
+            .totalBytes(totalBytes)
+            .support(Capability.KERNELS)
+            .support(Capability.FLOAT64_KERNELS)
+            .support(Capability.INTEROP)
+            .build());
   }
 
   @Override
@@ -81,7 +152,8 @@ final class LateBackend implements Backend, Driver {
 
   @Override
   public CommandQueue newQueue(String name, Priority priority) {
-    return new Queue();
+    openQueues++;
+    return new Queue(name);
   }
 
   @Override
@@ -92,6 +164,7 @@ final class LateBackend implements Backend, Driver {
     private final boolean addressable;
 
     Bytes(long byteSize, boolean addressable) {
+      requireFree(byteSize);
       bytes = Arena.ofAuto().allocate(byteSize, 16).fill((byte) 0x5a);
       this.addressable = addressable;
       allocatedBytes += byteSize;
@@ -124,11 +197,38 @@ final class LateBackend implements Backend, Driver {
   }
 
   private final class Queue implements CommandQueue {
-    private final ArrayDeque<Runnable> backlog = new ArrayDeque<>();
+    private final String name;
+
+    /** Each command returns whether it could run. */
+    private final ArrayDeque<BooleanSupplier> backlog = new ArrayDeque<>();
+
     private long added;
+
+    Queue(String name) {
+      this.name = name;
+    }
+
+    @Override
+    public List<Object> nativeHandles() {
+      return List.of(this);
+    }
+
+    @Override
+    public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
+      requireFree(workingBytes);
+      run(() -> {});
+    }
 
     @Override
     public void run(Runnable task) {
+      add(
+          () -> {
+            task.run();
+            return true;
+          });
+    }
+
+    private void add(BooleanSupplier task) {
       synchronized (LateBackend.this) {
         commands++;
         added++;
@@ -151,6 +251,7 @@ final class LateBackend implements Backend, Driver {
       if (talent != Talent.STRIDED_ANYWHERE && !(talent == Talent.STRIDED_ON_DEVICE && onDevice)) {
         return false;
       }
+      requireFree(workingBytes);
       CopyPlan plan = plan(source, target);
       run(
           () ->
@@ -170,43 +271,75 @@ final class LateBackend implements Backend, Driver {
       if (talent == Talent.PLAIN_COPIES || talent == Talent.ADDRESSABLE) {
         return false;
       }
+      requireFree(workingBytes);
       run(() -> HostFill.fill(bytes(target.memory()), plan(target, target), pattern));
       return true;
     }
 
     @Override
     public void waitFor(Marker marker) {
-      run(marker::await);
+      waits++;
+      add(((LateMarker) marker)::tryReach);
     }
 
     @Override
-    public Marker record() {
+    public LateMarker record() {
       markers++;
-      long position = added;
-      return new Marker() {
-        private int questions;
+      return new LateMarker(this, added);
+    }
 
-        @Override
-        public boolean isDone() {
-          if (++questions > 2) {
-            await();
-          }
-          return questions > 2;
+    @Override
+    public Optional<TimedMarker> tryRecordTimed() {
+      return hasClock ? Optional.of(record()) : Optional.empty();
+    }
+
+    @Override
+    public void close() {
+      openQueues--;
+    }
+  }
+
+  private final class LateMarker implements TimedMarker {
+    private final Queue queue;
+    private final long position;
+    private int asked;
+
+    LateMarker(Queue queue, long position) {
+      this.queue = queue;
+      this.position = position;
+    }
+
+    boolean tryReach() {
+      synchronized (LateBackend.this) {
+        if (hasFailed) {
+          throw new DeviceException("the test's failure");
         }
-
-        @Override
-        public void await() {
-          synchronized (LateBackend.this) {
-            while (added - backlog.size() < position) {
-              backlog.remove().run();
-              finished++;
-            }
+        while (queue.added - queue.backlog.size() < position) {
+          if (held.contains(queue.name) || !queue.backlog.element().getAsBoolean()) {
+            return false;
           }
+          queue.backlog.remove();
+          finished++;
         }
+        return true;
+      }
+    }
 
-        @Override
-        public void close() {}
-      };
+    @Override
+    public long nanosSince(TimedMarker other) {
+      return 0;
+    }
+
+    @Override
+    public boolean isDone() {
+      return ++asked > 2 && tryReach();
+    }
+
+    @Override
+    public void await() {
+      if (!tryReach()) {
+        throw new DeviceException("'" + queue.name + "' was awaited, and is behind held work");
+      }
     }
 
     @Override

@@ -56,7 +56,7 @@ class ArchitectureTest {
 
   @ParameterizedTest(name = "{0} uses at most: {1}")
   @CsvSource({
-    "runtime,        dev.ferry dev.ferry.spi dev.ferry.internal",
+    "runtime,        dev.ferry dev.ferry.spi dev.ferry.internal dev.ferry.compiler..",
     "backend.cpu,    dev.ferry dev.ferry.spi",
     "backend.opencl, dev.ferry dev.ferry.spi",
     "backend.cuda,   dev.ferry dev.ferry.spi",

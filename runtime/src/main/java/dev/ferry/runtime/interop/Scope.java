@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ferry.NativeScope;
 import dev.ferry.NdArray;
 import dev.ferry.internal.Shape;
+import dev.ferry.internal.Storage;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.ArrayStorage;
 import dev.ferry.runtime.device.DeviceState;
@@ -15,13 +16,16 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 
 /** The handles of one native action, which end with it. */
 final class Scope implements NativeScope, AutoCloseable {
   private final DeviceState device;
   private final Commands queue;
   private final List<View<?, ?, ?>> listed;
+  private final Map<Storage, List<View<?, ?, ?>>> listedByStorage;
   private final Arena arena = Arena.ofConfined();
   private final Thread thread = Thread.currentThread();
 
@@ -29,6 +33,7 @@ final class Scope implements NativeScope, AutoCloseable {
     this.device = device;
     this.queue = queue;
     this.listed = listed;
+    listedByStorage = listed.stream().collect(Collectors.groupingBy(View::storage));
   }
 
   @Override
@@ -76,11 +81,10 @@ final class Scope implements NativeScope, AutoCloseable {
     View<?, ?, ?> view = View.of(array, "array");
     checkOpen();
     Shape inner = view.shape();
-    for (View<?, ?, ?> outer : listed) {
-      if (outer.storage() == view.storage()
-          && (inner.length() == 0
-              || (outer.shape().byteOffset() <= inner.byteOffset()
-                  && inner.byteEnd() <= outer.shape().byteEnd()))) {
+    for (View<?, ?, ?> outer : listedByStorage.getOrDefault(view.storage(), List.of())) {
+      if (inner.length() == 0
+          || (outer.shape().byteOffset() <= inner.byteOffset()
+              && inner.byteEnd() <= outer.shape().byteEnd())) {
         return view;
       }
     }

@@ -183,7 +183,9 @@ public final class Allocator {
   public void freeExcess() {
     arrays.freeExcess();
     pinnedArrays.freeExcess();
-    freeIdleSlots(PINNED_SLOTS, SCRATCH_SLOTS);
+    if (staging.hasExtras() || scratch.hasExtras()) {
+      freeIdleSlots(PINNED_SLOTS, SCRATCH_SLOTS);
+    }
   }
 
   /**

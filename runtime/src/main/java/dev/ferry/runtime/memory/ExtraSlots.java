@@ -41,6 +41,10 @@ final class ExtraSlots {
     return some;
   }
 
+  boolean isEmpty() {
+    return slots.isEmpty();
+  }
+
   List<Slot> all() {
     return List.copyOf(slots);
   }

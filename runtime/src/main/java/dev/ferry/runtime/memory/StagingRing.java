@@ -353,6 +353,10 @@ public final class StagingRing {
     locked(() -> removeIdle(kept)).forEach(slot -> blocks.free(slot.block()));
   }
 
+  boolean hasExtras() {
+    return locked(() -> !extras.isEmpty());
+  }
+
   private List<Slot> removeIdle(int kept) {
     List<Slot> idle = new ArrayList<>();
     for (Slot slot : Iterables.concat(extras.all(), List.copyOf(slots))) {

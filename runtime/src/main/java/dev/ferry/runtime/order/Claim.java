@@ -1,6 +1,7 @@
 package dev.ferry.runtime.order;
 
 import java.util.Arrays;
+import java.util.Comparator;
 
 /**
  * The ranges that one operation touches and, once it is registered, what it must wait for. A stream
@@ -27,7 +28,14 @@ public final class Claim {
     Range(Lease lease) {
       this.lease = lease;
     }
+
+    long lockOrder() {
+      return lease.hazards().id();
+    }
   }
+
+  /** This many ranges are sorted as they are added, and more only when they are registered. */
+  private static final int FEW = 32;
 
   private final Dependencies dependencies = new Dependencies();
   private Range[] ranges = new Range[2];
@@ -46,7 +54,7 @@ public final class Claim {
     mayRunOnHost = true;
   }
 
-  /** Adds a range, unless it is empty. Ranges stay sorted in the order their blocks are locked. */
+  /** Adds a range, unless it is empty. */
   public void add(Lease lease, long from, long to, Use use) {
     if (from == to) {
       return;
@@ -61,7 +69,7 @@ public final class Claim {
     range.use = use;
     range.zeroing = Zeroing.NONE;
     int place = size++;
-    for (; place > 0 && ranges[place - 1].lease.hazards().id() > lease.hazards().id(); place--) {
+    for (; place > 0 && size <= FEW && ranges[place - 1].lockOrder() > range.lockOrder(); place--) {
       ranges[place] = ranges[place - 1];
     }
     ranges[place] = range;
@@ -89,6 +97,9 @@ public final class Claim {
 
   /** Takes this operation's place among all others on its blocks, or throws and changes nothing. */
   void register(Sequence sequence, long operation) {
+    if (size > FEW) {
+      Arrays.sort(ranges, 0, size, Comparator.comparingLong(Range::lockOrder));
+    }
     for (int i = 0; i < size; i++) {
       ranges[i].lease.hazards().lock();
     }
@@ -121,8 +132,8 @@ public final class Claim {
 
   private void planZeroing(Range range) {
     boolean covered = range.use == Use.OVERWRITE && range.to - range.from == range.lease.byteSize();
-    for (int i = 0; i < size; i++) {
-      covered &= ranges[i] == range || ranges[i].lease != range.lease;
+    for (int i = 0; covered && i < size; i++) {
+      covered = ranges[i] == range || ranges[i].lease != range.lease;
     }
     range.zeroing = covered ? Zeroing.IF_ABANDONED : Zeroing.FIRST;
     range.from = 0;
