@@ -23,4 +23,15 @@
       <artifactId>guava</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>--enable-native-access=ALL-UNNAMED --add-modules=jdk.incubator.vector ${test.jvm.options}</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -33,9 +33,10 @@ final class Addresses {
     this.nest = nest;
   }
 
-  void load(ArraySlot array, List<Value> indices, int part) {
+  /** Pushes the offset in memory of what lies {@code parts} after the start of an element. */
+  void load(ArraySlot array, List<Value> indices, int parts) {
     long bytes = (long) array.element().partBytes() * array.element().parts();
-    long offset = (long) part * array.element().partBytes();
+    long offset = (long) parts * array.element().partBytes();
     long step = 0;
     homes.loadAddress(array);
     for (int axis = 0; axis < array.rank(); axis++) {

@@ -42,6 +42,8 @@ final class Homes {
   private final Map<Integer, Integer> inputs = new HashMap<>();
   private final Map<Integer, Integer> addresses = new HashMap<>();
   private final Map<Integer, Integer> localArrays = new HashMap<>();
+  private BitSet byRow = new BitSet();
+  private int row;
 
   /** The variables whose ids are in {@code spilled} live in the frame, the first parameter. */
   Homes(CodeBuilder code, Symbols symbols, Function function, BitSet spilled) {
@@ -74,10 +76,10 @@ final class Homes {
 
   private void hoist(Input input) {
     load(input);
-    inputs.put(keyOf(input), keep(kind(input.type())));
+    inputs.put(wordKeyOf(input), keep(kind(input.type())));
   }
 
-  private static int keyOf(Input input) {
+  private static int wordKeyOf(Input input) {
     return input.index() << 3 | input.type().ordinal();
   }
 
@@ -101,7 +103,7 @@ final class Homes {
         code.loadLocal(kind(variable.type()), slotOf(variable));
       }
     } else if (value instanceof Input input) {
-      Integer slot = inputs.get(keyOf(input));
+      Integer slot = inputs.get(wordKeyOf(input));
       if (slot == null) {
         loadWord("words", input.index(), input.type());
       } else {
@@ -141,11 +143,22 @@ final class Homes {
     }
   }
 
+  /** From here on, the variables whose ids are in {@code byRow} are those of one row of a step. */
+  void selectRow(int row, BitSet byRow) {
+    this.row = row;
+    this.byRow = byRow;
+  }
+
+  /** Returns a number for a variable, as the selected row sees it. */
+  int keyOf(Variable variable) {
+    return variable.id() + (byRow.get(variable.id()) ? row * function.variableCount() : 0);
+  }
+
   private int slotOf(Variable variable) {
-    Integer slot = variables.get(variable.id());
+    Integer slot = variables.get(keyOf(variable));
     if (slot == null) {
       slot = code.allocateLocal(kind(variable.type()));
-      variables.put(variable.id(), slot);
+      variables.put(keyOf(variable), slot);
     }
     return slot;
   }

@@ -5,7 +5,9 @@ import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.ir.Instruction;
 import dev.ferry.compiler.ir.Program;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,9 @@ public final class HostProgram {
    */
   public static final long ORIGIN = -(1L << 30);
 
+  /** Loading the Vector API takes longer than this many items do without it. */
+  static final long ITEMS_BEFORE_VECTORS = 4096;
+
   final Program program;
   final Symbols symbols;
   final Axes axes;
@@ -28,9 +33,15 @@ public final class HostProgram {
   final long cost;
 
   private final boolean hasLoops;
+  private final MemorySegment memory;
   private final Loops[] scalar;
+  private volatile Loops @Nullable [] all;
+
+  /** The items so far, until there are enough for vectors. A lost update only delays those. */
+  private long items;
 
   private HostProgram(Unit unit) {
+    memory = unit.printed.memory;
     program = unit.program;
     symbols = unit.symbols;
     axes = Axes.of(program);
@@ -103,6 +114,37 @@ public final class HostProgram {
    * @param tracer what a traced program tells, and null for any other
    */
   public Sweep sweep(long[] words, long[] addresses, long weight, @Nullable Tracer tracer) {
-    return new Sweep(this, scalar, words, addresses, weight, tracer);
+    Loops[] loops = all;
+    if (loops == null) {
+      items += words[0] * words[1] * words[2];
+      loops = items < ITEMS_BEFORE_VECTORS || tracer != null ? scalar : addVectors();
+    }
+    return new Sweep(this, loops, words, addresses, weight, tracer);
+  }
+
+  /** Returns all the loops that it can have, those with the largest steps first. */
+  synchronized Loops[] addVectors() {
+    Loops[] known = all;
+    if (known != null) {
+      return known;
+    }
+    List<Loops> loops = new ArrayList<>();
+    int vectorBytes = VectorApi.link();
+    if (vectorBytes > 0) {
+      VectorPlan plan = new VectorPlan(program);
+      for (VectorPlan.Shape shape : plan.shapes(vectorBytes)) {
+        Unit unit = new Unit(program, symbols, memory);
+        PrintedClass.Method method = VectorPrinter.method(unit, plan, shape);
+        if (method.isCompilable()) {
+          unit.printed.add(method);
+          ScalarPrinter.printCallees(unit);
+          loops.add(unit.printed.define(shape.rows(), shape.width()));
+        }
+      }
+    }
+    loops.add(scalar[0]);
+    known = loops.toArray(new Loops[0]);
+    all = known;
+    return known;
   }
 }

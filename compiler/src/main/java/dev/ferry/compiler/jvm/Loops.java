@@ -5,10 +5,10 @@ package dev.ferry.compiler.jvm;
  * columns, and the columns lie along its fast axis. One step runs a rectangle of items.
  */
 abstract class Loops {
-  /** The rows in one step. */
+  /** The rows in one step, a power of two. */
   final int height;
 
-  /** The columns in one step. */
+  /** The columns in one step, a power of two. */
   final int width;
 
   Loops(int height, int width) {

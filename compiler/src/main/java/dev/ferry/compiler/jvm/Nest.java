@@ -14,13 +14,16 @@ import java.lang.classfile.TypeKind;
 import java.lang.constant.MethodTypeDesc;
 import java.util.function.Consumer;
 
-/** Prints the two loops of {@link Loops#run}. They count in ints, which the JIT unrolls. */
+/** Prints the two loops of {@link Loops#run}. They have the shape that the JIT unrolls. */
 final class Nest {
   private static final int PLANE = 1;
   private static final int ROW = 2;
   private static final int ROWS = 3;
   private static final int COLUMN = 4;
   private static final int COLUMNS = 5;
+
+  /** It changes no count, but tells the JIT their range from the start. */
+  private static final int COUNT_MASK = 4 * (int) Sweep.MAX_TILE_ITEMS - 1;
 
   private final CodeBuilder code;
   private final Program program;
@@ -30,6 +33,8 @@ final class Nest {
   private final Label rowLoop;
   private final Label columnLoop;
   private final Label nextStep;
+  private final Label nextRow;
+  private final Label end;
   private final Label stop;
 
   Nest(CodeBuilder code, Program program) {
@@ -41,6 +46,8 @@ final class Nest {
     rowLoop = code.newLabel();
     columnLoop = code.newLabel();
     nextStep = code.newLabel();
+    nextRow = code.newLabel();
+    end = code.newLabel();
     stop = code.newLabel();
   }
 
@@ -52,8 +59,12 @@ final class Nest {
 
   /** Prints what comes before a step. */
   void open() {
+    int columns = code.parameterSlot(COLUMNS);
+    code.iload(columns).loadConstant(COUNT_MASK >> 1).iand().istore(columns);
     code.iconst_0().istore(rowsDone).labelBinding(rowLoop);
+    code.iload(rowsDone).iload(code.parameterSlot(ROWS)).if_icmpge(end);
     code.iconst_0().istore(columnsDone).labelBinding(columnLoop);
+    code.iload(columnsDone).iload(columns).if_icmpge(nextRow);
   }
 
   /** Sets the coordinates to those of the first item in one row of the step. */
@@ -83,7 +94,7 @@ final class Nest {
   }
 
   void loadColumnsDone() {
-    code.iload(columnsDone).i2l();
+    code.iload(columnsDone).loadConstant(COUNT_MASK).iand().i2l();
   }
 
   /** Returns where a step goes when it is done. */
@@ -104,11 +115,10 @@ final class Nest {
 
   /** Prints what comes after a step. */
   void close(int height, int width) {
-    code.labelBinding(nextStep).iinc(columnsDone, width);
-    code.iload(columnsDone).iload(code.parameterSlot(COLUMNS)).if_icmplt(columnLoop);
-    code.iinc(rowsDone, height);
-    code.iload(rowsDone).iload(code.parameterSlot(ROWS)).if_icmplt(rowLoop);
-    code.iconst_1().ireturn().labelBinding(stop);
+    code.labelBinding(nextStep).iinc(columnsDone, width).goto_(columnLoop);
+    code.labelBinding(nextRow).iinc(rowsDone, height).goto_(rowLoop);
+    code.labelBinding(end).iconst_1().ireturn();
+    code.labelBinding(stop);
     code.aload(code.parameterSlot(0)).iload(rowsDone).putfield(FRAME, "stoppedRow", CD_int);
     code.aload(code.parameterSlot(0)).iload(columnsDone).putfield(FRAME, "stoppedColumn", CD_int);
     code.iconst_0().ireturn();

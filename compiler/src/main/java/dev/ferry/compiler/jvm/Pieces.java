@@ -230,7 +230,7 @@ final class Pieces {
     @Override
     void leave() {
       for (Type result : function.results()) {
-        homes.storeWord("spills", Pieces.this.unit.symbols.placeOfResult(function), result);
+        homes.storeWord("spills", unit.symbols.placeOfResult(function), result);
       }
       code.loadConstant(FINISHED).ireturn();
     }

@@ -35,7 +35,8 @@ final class PrintedClass {
 
   private static final MethodTypeDesc CONSTRUCTOR = MethodTypeDesc.of(CD_void, CD_int, CD_int);
 
-  private final MemorySegment memory;
+  final MemorySegment memory;
+
   private final List<Method> methods = new ArrayList<>();
   private final List<Object> constants = new ArrayList<>();
   private final List<ClassDesc> constantTypes = new ArrayList<>();

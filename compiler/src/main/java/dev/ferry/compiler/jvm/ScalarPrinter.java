@@ -37,6 +37,12 @@ final class ScalarPrinter {
       unit.printed.add(Nest.method(code -> printer.printLoops(code, Step.CALL)));
       new Pieces(unit, entry).print();
     }
+    printCallees(unit);
+  }
+
+  /** Prints every function but the entry. */
+  static void printCallees(Unit unit) {
+    ScalarPrinter printer = new ScalarPrinter(unit);
     for (Function function : unit.program.functions()) {
       Method whole = methodOf(unit, function, code -> printer.printFunction(code, function));
       if (!printer.tryAdd(function, whole)) {

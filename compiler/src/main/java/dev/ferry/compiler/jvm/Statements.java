@@ -36,9 +36,9 @@ abstract class Statements {
 
   final CodeBuilder code;
   final Homes homes;
-  private final Unit unit;
-  private final Expressions expressions;
-  private final Addresses addresses;
+  final Unit unit;
+  final Expressions expressions;
+  final Addresses addresses;
   private final Elements elements;
 
   Statements(

@@ -1,5 +1,7 @@
 package dev.ferry.compiler.jvm;
 
+import dev.ferry.compiler.ir.Accesses;
+import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.Fault;
 import dev.ferry.compiler.ir.Input;
 import java.util.Arrays;
@@ -32,6 +34,7 @@ public final class Sweep {
   private final int tileColumns;
   private final long tilesDown;
   private final long tilesAcross;
+  private final boolean mayRepeatItems;
   private volatile @Nullable Failure failure;
 
   /** A fault, and the lowest of the user's items that has failed, which met it. */
@@ -62,7 +65,6 @@ public final class Sweep {
     }
   }
 
-  /** The {@code loops} have ever smaller steps, and the last has steps of one item. */
   Sweep(
       HostProgram host,
       Loops[] loops,
@@ -77,14 +79,23 @@ public final class Sweep {
     this.tracer = tracer;
     rows = words[host.axes.row()];
     columns = words[host.axes.column()];
-    long items = TILE_COST / host.cost / Math.max(weight, host.hasLoops() ? ROUNDS : 1);
+    Loops largest = loops[0];
+    long cost = host.cost * Math.max(weight, host.hasLoops() ? ROUNDS : 1);
+    long items = Math.min(TILE_COST * largest.height * largest.width / cost, MAX_TILE_ITEMS);
     if (host.hasLoops()) {
       items = Math.min(items, words[0] * words[1] * words[2] / MIN_TILES);
     }
-    tileColumns = (int) Math.clamp(items, 1, columns);
-    tileRows = (int) Math.clamp(items / tileColumns, 1, rows);
+    // Steps of several rows share what they load, and so do the steps of a tile that is square.
+    long width = largest.height > 1 ? (long) Math.sqrt((double) items) : items;
+    tileColumns = sideOf(width, largest.width, columns);
+    tileRows = sideOf(items / tileColumns, largest.height, rows);
+    mayRepeatItems = columns % largest.width > 1 && readsNothingWritten();
     tilesDown = Math.ceilDiv(rows, tileRows);
     tilesAcross = Math.ceilDiv(columns, tileColumns);
+  }
+
+  private static int sideOf(long wanted, int step, long extent) {
+    return (int) Math.min(extent, Math.max(step, wanted & -step));
   }
 
   /** Returns the number of tiles. */
@@ -99,7 +110,7 @@ public final class Sweep {
 
   /** Runs the tiles {@code [from, to)}. */
   public void run(long from, long to) {
-    Frame frame = new Frame(host.symbols, words, addresses, tracer);
+    Walk walk = new Walk(this, loops, new Frame(host.symbols, words, addresses, tracer));
     long column = from % tilesAcross * tileColumns;
     long row = from / tilesAcross % tilesDown * tileRows;
     long plane = from / tilesAcross / tilesDown;
@@ -107,7 +118,7 @@ public final class Sweep {
     for (long tile = from; tile < to && isNeeded(plane, row, 0); tile++) {
       int height = (int) Math.min(tileRows, rows - row);
       int width = (int) Math.min(tileColumns, columns - column);
-      runScalar(frame, plane, row, height, column, width);
+      walk.runTile(plane, row, height, column, width);
       column += tileColumns;
       if (column >= columns) {
         column = 0;
@@ -120,41 +131,40 @@ public final class Sweep {
     }
   }
 
-  private void runScalar(Frame frame, long plane, long row, int height, long column, int width) {
-    long done = 0;
-    if (failure == null && tracer == null) {
-      if (loops[loops.length - 1].run(frame, plane, row, height, column, width)) {
-        return;
-      }
-      report(frame, numberOf(plane, row + frame.stoppedRow, column + frame.stoppedColumn));
-      done = (long) frame.stoppedRow * width + frame.stoppedColumn + 1;
-    }
-    for (long r = done / width, c = done % width; r < height; r++, c = 0) {
-      for (; c < width && isNeeded(plane, row + r, column + c); c++) {
-        runItem(frame, plane, row + r, column + c);
-      }
-    }
+  /** Returns whether running an item twice does no harm, as nothing that is read is written. */
+  boolean mayRepeatItems() {
+    return mayRepeatItems;
   }
 
-  private void runItem(Frame frame, long plane, long row, long column) {
-    long number = numberOf(plane, row, column);
-    Failure known = failure;
-    frame.limit = known == null ? Long.MAX_VALUE : known.item;
-    if (tracer != null) {
-      tracer.start(number);
+  private boolean readsNothingWritten() {
+    Accesses accesses = host.program.accesses();
+    for (ArraySlot written : accesses.written()) {
+      for (ArraySlot read : accesses.read()) {
+        if (addresses[read.index()] < endOf(written) && addresses[written.index()] < endOf(read)) {
+          return false;
+        }
+      }
     }
-    if (!loops[loops.length - 1].run(frame, plane, row, 1, column, 1)) {
-      report(frame, number);
+    return true;
+  }
+
+  private long endOf(ArraySlot array) {
+    long length = 1;
+    for (int axis = 0; axis < array.rank(); axis++) {
+      long stride = array.stride(axis) instanceof Input input ? words[input.index()] : 1;
+      length += (words[array.extent(axis).index()] - 1) * stride;
     }
+    return addresses[array.index()]
+        + length * array.element().parts() * array.element().partBytes();
   }
 
   /** Returns whether an item might still turn out to be the lowest that fails. */
-  private boolean isNeeded(long plane, long row, long column) {
+  boolean isNeeded(long plane, long row, long column) {
     Failure known = failure;
     return known == null || host.symbols.startsItems() || numberOf(plane, row, column) < known.item;
   }
 
-  private long numberOf(long plane, long row, long column) {
+  long numberOf(long plane, long row, long column) {
     return plane * itemsAfter(host.axes.plane())
         + row * itemsAfter(host.axes.row())
         + column * itemsAfter(host.axes.column());
@@ -168,7 +178,7 @@ public final class Sweep {
     return items;
   }
 
-  private synchronized void report(Frame frame, long number) {
+  synchronized void report(Frame frame, long number) {
     long item = frame.item == Frame.NO_ITEM ? number : frame.item;
     Failure known = failure;
     if (known == null || item < known.item) {

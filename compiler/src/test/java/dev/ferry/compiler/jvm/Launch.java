@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.util.Collections.nCopies;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.Builder;
@@ -52,6 +53,10 @@ final class Launch {
     for (int axis = 0; axis < Input.LAUNCH_WORDS; axis++) {
       words[axis] = axis < extents.length ? extents[axis] : 1;
     }
+  }
+
+  static void assumeVectors() {
+    assumeTrue(VectorApi.link() >= 32, "needs the Vector API, and vectors of 256 bits");
   }
 
   static Element elementOf(Type type) {
@@ -125,7 +130,11 @@ final class Launch {
 
   /** Runs every tile, the last first, and returns the failure if there is one. */
   Sweep.Failure run(Program program) {
-    Sweep sweep = sweep(HostProgram.of(program, MEMORY));
+    return run(HostProgram.of(program, MEMORY));
+  }
+
+  Sweep.Failure run(HostProgram host) {
+    Sweep sweep = sweep(host);
     for (long tile = sweep.tiles(); tile > 0; tile--) {
       sweep.run(tile - 1, tile);
     }

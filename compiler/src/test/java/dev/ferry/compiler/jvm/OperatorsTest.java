@@ -14,6 +14,7 @@ import dev.ferry.compiler.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,11 +120,33 @@ class OperatorsTest {
   @EnumSource
   void oneAtATime(Type type) {
     for (Case tested : casesOf(type)) {
-      check(tested);
+      check(tested, _ -> {});
     }
   }
 
-  private static void check(Case tested) {
+  @ParameterizedTest
+  @EnumSource
+  void inVectors(Type type) {
+    Launch.assumeVectors();
+    for (Case tested : casesOf(type)) {
+      if (hasVectors(tested, type)) {
+        check(tested, host -> assertEquals(2, host.addVectors().length, tested::toString));
+      }
+    }
+  }
+
+  private static boolean hasVectors(Case tested, Type type) {
+    return switch (tested.operator()) {
+      case DIVIDE -> type.isFloating();
+      case CAST ->
+          type.isInteger() == tested.result().isInteger()
+              || (type != Type.LONG && tested.result() != Type.LONG);
+      case REMAINDER, FLOOR, CEIL, RINT, LEADING_ZEROS, TRAILING_ZEROS, BIT_COUNT -> false;
+      default -> tested.operator().isExact() || tested.operator() == DEVICE_RSQRT;
+    };
+  }
+
+  private static void check(Case tested, Consumer<HostProgram> prepare) {
     Launch launch = new Launch(ITEMS);
     Value i = launch.item.getFirst();
     Random random = new Random(tested.operator().ordinal());
@@ -151,7 +174,10 @@ class OperatorsTest {
     ArraySlot target = launch.array(Launch.elementOf(tested.result()), ITEMS);
     launch.store(target, result, i);
 
-    assertNull(launch.run(launch.finish()));
+    HostProgram host = HostProgram.of(launch.finish(), Launch.MEMORY);
+    prepare.accept(host);
+
+    assertNull(launch.run(host));
 
     for (int k = 0; k < ITEMS; k++) {
       List<Constant> given = new ArrayList<>();
