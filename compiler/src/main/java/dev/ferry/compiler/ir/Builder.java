@@ -162,9 +162,25 @@ public final class Builder {
 
   /** Adds an instruction that has no result. */
   public void add(Instruction instruction) {
-    if (current != null) {
+    if (current != null && instruction instanceof Line line) {
+      mark(current.instructions(), line);
+    } else if (current != null) {
       current.instructions().add(instruction);
-      size += instruction instanceof Line ? 0 : 1;
+      size++;
+    }
+  }
+
+  /** Adds a line unless the block is at it already, in place of one that no code has followed. */
+  private static void mark(List<Instruction> instructions, Line line) {
+    if (!instructions.isEmpty() && instructions.getLast() instanceof Line) {
+      instructions.removeLast();
+    }
+    int last = instructions.size() - 1;
+    while (last >= 0 && !(instructions.get(last) instanceof Line)) {
+      last--;
+    }
+    if (last < 0 || !instructions.get(last).equals(line)) {
+      instructions.add(line);
     }
   }
 

@@ -30,6 +30,19 @@ public final class Function {
     instructions = List.copyOf(all);
   }
 
+  private Function(String name, Function code) {
+    this.name = name;
+    results = code.results;
+    blocks = code.blocks;
+    instructions = code.instructions;
+    variableCount = code.variableCount;
+  }
+
+  /** Returns the same code with another label. */
+  public Function named(String label) {
+    return new Function(label, this);
+  }
+
   /** Returns a label for people. It is the user's text, and need not be unique. */
   public String name() {
     return name;
@@ -60,9 +73,12 @@ public final class Function {
     return variableCount;
   }
 
-  /** Returns the number of instructions and exits. Lines do not count. */
+  /** Returns the number of instructions and exits. Two parameters count as one, a line as none. */
   public int size() {
-    int size = blocks.size();
+    int size = 0;
+    for (BasicBlock block : blocks) {
+      size += 1 + block.parameters().size() / 2;
+    }
     for (Instruction instruction : instructions) {
       size += instruction instanceof Instruction.Line ? 0 : 1;
     }
