@@ -3,6 +3,10 @@ package dev.ferry;
 /**
  * An array in a device's memory, or a view of one. The host reaches it through a {@link Stream}.
  *
+ * <p>The methods for single elements are meant for kernels, where they cost what an array access
+ * does. Outside a kernel each waits for the work on that element and moves it alone (LAMBDA-9),
+ * which suits a result or a test but not a loop.
+ *
  * @param <T> the Java type of one element
  */
 public interface DeviceArray<T> extends NdArray<T>, AutoCloseable {
@@ -14,6 +18,40 @@ public interface DeviceArray<T> extends NdArray<T>, AutoCloseable {
 
   /** Returns false once the owner or the device is closed. */
   boolean isOpen();
+
+  /**
+   * Returns one element.
+   *
+   * @throws IllegalArgumentException if there is not one index an axis, or this view is {@code
+   *     WRITE_ONLY}
+   */
+  T get(long... index);
+
+  /** Sets one element of an array of rank 1, as {@link #set(long[], Object)} does. */
+  void set(long index, T value);
+
+  /** Sets one element of an array of rank 2, as {@link #set(long[], Object)} does. */
+  void set(long i, long j, T value);
+
+  /** Sets one element of an array of rank 3, as {@link #set(long[], Object)} does. */
+  void set(long i, long j, long k, T value);
+
+  /**
+   * Sets one element.
+   *
+   * @throws IllegalArgumentException if there is not one index an axis, or this view is {@code
+   *     READ_ONLY}
+   */
+  void set(long[] index, T value);
+
+  /**
+   * Adds to one element, whatever other items or threads add to it at the same time. The sum wraps
+   * round as Java's does.
+   *
+   * @throws IllegalArgumentException unless this is a {@code READ_WRITE} view of rank 1, and of
+   *     {@code INT32} or {@code INT64}
+   */
+  void atomicAdd(long index, T value);
 
   /**
    * Gives the memory back and ends every view, without waiting; work already called still completes

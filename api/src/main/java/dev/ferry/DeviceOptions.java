@@ -1,6 +1,10 @@
 package dev.ferry;
 
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Settings for one device. They are immutable: each {@code with} method returns a copy. */
@@ -9,9 +13,16 @@ public final class DeviceOptions {
   private final long pinnedLimit;
   private final boolean usesPool;
   private final boolean keepsAllocationStacks;
+  private final boolean checksRaces;
+  private final Optional<Path> dumpFolder;
 
   private DeviceOptions(
-      long memoryLimit, long pinnedLimit, boolean usesPool, boolean keepsAllocationStacks) {
+      long memoryLimit,
+      long pinnedLimit,
+      boolean usesPool,
+      boolean keepsAllocationStacks,
+      boolean checksRaces,
+      Optional<Path> dumpFolder) {
     if (memoryLimit < 0 || pinnedLimit < 0) {
       throw new IllegalArgumentException(
           "A limit cannot be negative: " + Math.min(memoryLimit, pinnedLimit));
@@ -20,11 +31,13 @@ public final class DeviceOptions {
     this.pinnedLimit = pinnedLimit;
     this.usesPool = usesPool;
     this.keepsAllocationStacks = keepsAllocationStacks;
+    this.checksRaces = checksRaces;
+    this.dumpFolder = dumpFolder;
   }
 
   /**
    * Returns the options that the system properties {@code ferry.memoryLimit}, {@code
-   * ferry.pinnedLimit}, {@code ferry.pool} and {@code ferry.debug} give now.
+   * ferry.pinnedLimit}, {@code ferry.pool}, {@code ferry.debug} and {@code ferry.dump} give now.
    *
    * @throws IllegalArgumentException if one of them is malformed
    */
@@ -33,27 +46,52 @@ public final class DeviceOptions {
         Settings.limit(Settings.MEMORY_LIMIT).orElse(Long.MAX_VALUE),
         Settings.limit(Settings.PINNED_LIMIT).orElse(Long.MAX_VALUE),
         Settings.flag(Settings.POOL).orElse(true),
-        Settings.flag(Settings.DEBUG).orElse(false));
+        Settings.flag(Settings.DEBUG).orElse(false),
+        Settings.flag(Settings.DEBUG).orElse(false),
+        Settings.folder(Settings.DUMP));
   }
 
   /** Limits the sum of the open device arrays' sizes (MEM-1). */
   public DeviceOptions withMemoryLimit(long bytes) {
-    return new DeviceOptions(bytes, pinnedLimit, usesPool, keepsAllocationStacks);
+    return new DeviceOptions(
+        bytes, pinnedLimit, usesPool, keepsAllocationStacks, checksRaces, dumpFolder);
   }
 
   /** Limits the sum of the open pinned arrays' sizes. */
   public DeviceOptions withPinnedLimit(long bytes) {
-    return new DeviceOptions(memoryLimit, bytes, usesPool, keepsAllocationStacks);
+    return new DeviceOptions(
+        memoryLimit, bytes, usesPool, keepsAllocationStacks, checksRaces, dumpFolder);
   }
 
   /** Gives each array an allocation of its exact size and reuses none, for memory checkers. */
   public DeviceOptions withoutPool() {
-    return new DeviceOptions(memoryLimit, pinnedLimit, false, keepsAllocationStacks);
+    return new DeviceOptions(
+        memoryLimit, pinnedLimit, false, keepsAllocationStacks, checksRaces, dumpFolder);
   }
 
   /** Remembers where each array was allocated, for the log of arrays left open (LIFE-5). */
   public DeviceOptions withAllocationStacks() {
-    return new DeviceOptions(memoryLimit, pinnedLimit, usesPool, true);
+    return new DeviceOptions(memoryLimit, pinnedLimit, usesPool, true, checksRaces, dumpFolder);
+  }
+
+  /**
+   * Fails the device when two items of a lambda touch one element and one of them writes it
+   * (LAMBDA-8). Only a device that runs on the host, such as cpu's, can check, and it is then slow.
+   */
+  public DeviceOptions withRaceCheck() {
+    return new DeviceOptions(
+        memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks, true, dumpFolder);
+  }
+
+  /** Writes the IR of each lambda into {@code folder}, and the C if the device compiles that. */
+  public DeviceOptions withDumpFolder(Path folder) {
+    return new DeviceOptions(
+        memoryLimit,
+        pinnedLimit,
+        usesPool,
+        keepsAllocationStacks,
+        checksRaces,
+        Optional.of(requireNonNull(folder, "folder")));
   }
 
   /** Returns the limit on device arrays in bytes, which is {@code Long.MAX_VALUE} for none. */
@@ -76,6 +114,16 @@ public final class DeviceOptions {
     return keepsAllocationStacks;
   }
 
+  /** Returns whether lambdas are checked for races. */
+  public boolean checksRaces() {
+    return checksRaces;
+  }
+
+  /** Returns the folder for the compiler's output, if there is one. */
+  public Optional<Path> dumpFolder() {
+    return dumpFolder;
+  }
+
   /** Returns whether {@code other} is options with the same values. */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -88,13 +136,16 @@ public final class DeviceOptions {
   }
 
   private List<Object> values() {
-    return List.of(memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks);
+    return List.of(
+        memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks, checksRaces, dumpFolder);
   }
 
   @Override
   public String toString() {
     return "memory limit %s, pinned limit %s, pool %s, allocation stacks %s"
-        .formatted(limit(memoryLimit), limit(pinnedLimit), usesPool, keepsAllocationStacks);
+            .formatted(limit(memoryLimit), limit(pinnedLimit), usesPool, keepsAllocationStacks)
+        + (checksRaces ? ", race check" : "")
+        + dumpFolder.map(folder -> ", dump to " + folder).orElse("");
   }
 
   private static String limit(long bytes) {

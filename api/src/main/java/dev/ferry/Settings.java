@@ -2,6 +2,7 @@ package dev.ferry;
 
 import java.lang.System.Logger.Level;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -18,6 +19,7 @@ final class Settings {
   static final String PINNED_LIMIT = "ferry.pinnedLimit";
   static final String POOL = "ferry.pool";
   static final String DEBUG = "ferry.debug";
+  static final String DUMP = "ferry.dump";
 
   private static final String BACKEND_VARIABLE = "FERRY_BACKEND";
   private static final Pattern SEPARATORS =
@@ -52,6 +54,10 @@ final class Settings {
     return text(property).map(text -> parseLimit(property, text));
   }
 
+  static Optional<Path> folder(String property) {
+    return text(property).map(text -> Path.of(text.strip()));
+  }
+
   static Optional<Boolean> flag(String property) {
     return text(property)
         .map(
@@ -69,7 +75,8 @@ final class Settings {
    * Logs each {@code ferry.*} property that nothing reads, and each variable that is meant as one.
    */
   static void reportUnknown(List<Provider> providers) {
-    Set<String> known = new TreeSet<>(Set.of(BACKEND, MEMORY_LIMIT, PINNED_LIMIT, POOL, DEBUG));
+    Set<String> known =
+        new TreeSet<>(Set.of(BACKEND, MEMORY_LIMIT, PINNED_LIMIT, POOL, DEBUG, DUMP));
     providers.forEach(provider -> known.addAll(provider.properties()));
     for (String name : System.getProperties().stringPropertyNames()) {
       if (name.toLowerCase(Locale.ROOT).startsWith("ferry.")

@@ -48,6 +48,122 @@ public interface Stream extends AutoCloseable {
   void fromDevice(HostArray<?> mapped);
 
   /**
+   * Compiles {@code body} for this device, and runs it once for each {@code i} in {@code [0, n)},
+   * in any order and without waiting. If no item touches what another writes, the result has the
+   * bits of the plain Java loop (LAMBDA-1).
+   *
+   * {@snippet :
+   * stream.forEach(n, i -> y.set(i, a * x.get(i) + y.get(i)));
+   * }
+   *
+   * <p>The body may use any views of this device's arrays, and what it reads and writes orders it.
+   * The values and fields that it captures are read during this call (LAMBDA-2). An item that
+   * throws, or has a bad index, fails the device (LAMBDA-4).
+   *
+   * @throws IllegalArgumentException if an extent is negative; if the body is outside the subset of
+   *     Java that kernels have (LAMBDA-3); or if it uses another device's array, uses a view
+   *     against its access, or writes a view that shares some but not all of another's bytes
+   * @throws IndexOutOfBoundsException if an index is wrong for certain
+   * @throws UnsupportedOperationException if the device lacks a {@link Capability} that it needs
+   */
+  void forEach(long n, Body1 body);
+
+  /** Does what {@link #forEach(long, Body1)} does, over two extents. */
+  void forEach(long m, long n, Body2 body);
+
+  /** Does what {@link #forEach(long, Body1)} does, over three extents. */
+  void forEach(long l, long m, long n, Body3 body);
+
+  /**
+   * Waits for the join of every item's term, and returns it, or {@code ifEmpty} if there are no
+   * items. Neighbours are joined, left with right, and an odd last one is carried up, until one
+   * value is left. So the result is the same on every device (LAMBDA-5). It checks and throws as
+   * {@link #forEach(long, Body1)} does.
+   *
+   * @param <T> a box such as {@code Double}, or a record of primitives
+   */
+  <T> T reduce(long n, Term1<T> term, T ifEmpty, Combiner<T> combiner);
+
+  /**
+   * Does what {@link #reduce(long, Term1, Object, Combiner)} does, over two extents in row-major
+   * order.
+   */
+  <T> T reduce(long m, long n, Term2<T> term, T ifEmpty, Combiner<T> combiner);
+
+  /**
+   * Does what {@link #reduce(long, Term1, Object, Combiner)} does, over three extents in row-major
+   * order.
+   */
+  <T> T reduce(long l, long m, long n, Term3<T> term, T ifEmpty, Combiner<T> combiner);
+
+  /**
+   * Leaves in {@code result} what {@link #reduce(long, Term1, Object, Combiner)} would return,
+   * without waiting. A later kernel can read it there.
+   *
+   * @throws IllegalArgumentException also if {@code result} does not have exactly one element
+   */
+  <T> void reduceInto(
+      long n, Term1<T> term, T ifEmpty, Combiner<T> combiner, DeviceArray<T> result);
+
+  /**
+   * Does what {@link #reduceInto(long, Term1, Object, Combiner, DeviceArray)} does, over two
+   * extents.
+   */
+  <T> void reduceInto(
+      long m, long n, Term2<T> term, T ifEmpty, Combiner<T> combiner, DeviceArray<T> result);
+
+  /**
+   * Does what {@link #reduceInto(long, Term1, Object, Combiner, DeviceArray)} does, over three
+   * extents.
+   */
+  <T> void reduceInto(
+      long l,
+      long m,
+      long n,
+      Term3<T> term,
+      T ifEmpty,
+      Combiner<T> combiner,
+      DeviceArray<T> result);
+
+  /**
+   * Sets element {@code k} of {@code prefixes} to the join of the terms of items 0 to {@code k},
+   * without waiting. That is the left fold of the aligned subtrees of {@link #reduce(long, Term1,
+   * Object, Combiner)} that cover those items, largest first (LAMBDA-5). It checks and throws as
+   * {@link #forEach(long, Body1)} does.
+   *
+   * @throws IllegalArgumentException also unless {@code prefixes} has rank 1 and {@code n} elements
+   */
+  <T> void scan(long n, Term1<T> term, Combiner<T> combiner, DeviceArray<T> prefixes);
+
+  /**
+   * Waits for the sum of every item's term, and returns it with no rounding (LAMBDA-6). It checks
+   * and throws as {@link #forEach(long, Body1)} does.
+   *
+   * {@snippet :
+   * double dot = stream.sum(n, i -> x.get(i) * y.get(i)).doubleValue();
+   * }
+   */
+  ExactSum sum(long n, Term1<? extends Number> term);
+
+  /** Does what {@link #sum(long, Term1)} does, over two extents. */
+  ExactSum sum(long m, long n, Term2<? extends Number> term);
+
+  /** Does what {@link #sum(long, Term1)} does, over three extents. */
+  ExactSum sum(long l, long m, long n, Term3<? extends Number> term);
+
+  /**
+   * Does what {@link #copy} does, but casts each element to the target's type as Java would
+   * (LAMBDA-7). Unsigned types count as unsigned, the 16-bit floats round to nearest even, and a
+   * real number gets an imaginary part of zero. It waits if a side is plain memory or another
+   * device's, or if this device cannot do the casts and leaves them to the host.
+   *
+   * @throws IllegalArgumentException if the extents differ, {@code source} is complex and {@code
+   *     target} is not, {@code source} is {@code WRITE_ONLY}, or {@code target} is {@code
+   *     READ_ONLY}
+   */
+  void convert(NdArray<?> source, NdArray<?> target);
+
+  /**
    * Runs {@code kernel}'s body once for each {@code i} in {@code [0, workItems)} (KERNEL-1). The
    * arguments follow the parameters: a contiguous view of one of this device's arrays, or a boxed
    * scalar of the declared type or one that widens to it without loss. The body indexes an array in

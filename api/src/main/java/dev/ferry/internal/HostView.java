@@ -61,18 +61,4 @@ public abstract class HostView<T, S extends HostStorage, A extends HostArray<T>>
         ? storage().readOnlySegment(byteOffset, byteSize())
         : storage().segment(byteOffset, byteSize());
   }
-
-  private long byteOffsetOf(long[] index) {
-    if (index.length != rank()) {
-      throw new IllegalArgumentException(
-          "'%s' has rank %s, but %s indices were given".formatted(name(), rank(), index.length));
-    }
-    long element = 0;
-    for (int axis = 0; axis < index.length; axis++) {
-      long position = index[axis];
-      checkIndex(axis, position);
-      element += position * shape().stride(axis);
-    }
-    return shape().byteOffset() + element * type().byteSize();
-  }
 }

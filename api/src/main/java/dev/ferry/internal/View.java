@@ -270,7 +270,22 @@ public abstract class View<T, S extends Storage, A extends NdArray<T>> implement
     return derive(shape, narrower);
   }
 
-  final void checkIndex(int axis, long index) {
+  /** Returns where in the storage an element starts, after checking its index. */
+  protected final long byteOffsetOf(long[] index) {
+    if (index.length != rank()) {
+      throw new IllegalArgumentException(
+          "'%s' has rank %s, but %s indices were given".formatted(name(), rank(), index.length));
+    }
+    long element = 0;
+    for (int axis = 0; axis < index.length; axis++) {
+      long position = index[axis];
+      checkIndex(axis, position);
+      element += position * shape.stride(axis);
+    }
+    return shape.byteOffset() + element * type.byteSize();
+  }
+
+  private void checkIndex(int axis, long index) {
     if (index < 0 || index >= shape.extent(axis)) {
       throw new IndexOutOfBoundsException(
           "Index %s is outside axis %s of '%s' (extent %s)"

@@ -1,11 +1,14 @@
 package dev.ferry.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ferry.Access;
 import dev.ferry.DataType;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.copy.Elements;
 import dev.ferry.runtime.device.ArrayStorage;
 
 /** A device array, or a view of one. */
@@ -58,6 +61,50 @@ final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implemen
   @Override
   public boolean isOpen() {
     return storage().isOpen();
+  }
+
+  @Override
+  public T get(long... index) {
+    checkReadable();
+    return Elements.read(storage(), type(), byteOffsetOf(index));
+  }
+
+  @Override
+  public void set(long index, T value) {
+    set(new long[] {index}, value);
+  }
+
+  @Override
+  public void set(long i, long j, T value) {
+    set(new long[] {i, j}, value);
+  }
+
+  @Override
+  public void set(long i, long j, long k, T value) {
+    set(new long[] {i, j, k}, value);
+  }
+
+  @Override
+  public void set(long[] index, T value) {
+    requireNonNull(value, "value");
+    checkWritable();
+    Elements.write(storage(), type(), byteOffsetOf(index), value);
+  }
+
+  @Override
+  public void atomicAdd(long index, T value) {
+    T addend = type().javaType().cast(requireNonNull(value, "value"));
+    checkReadable();
+    checkWritable();
+    if (type() != DataType.INT32 && type() != DataType.INT64) {
+      throw new IllegalArgumentException("atomicAdd needs INT32 or INT64, but was given " + this);
+    }
+    Elements.update(storage(), type(), byteOffsetOf(new long[] {index}), old -> plus(old, addend));
+  }
+
+  private T plus(T a, T b) {
+    long sum = ((Number) a).longValue() + ((Number) b).longValue();
+    return type().javaType().cast(a instanceof Long ? (Object) sum : (Object) (int) sum);
   }
 
   @Override

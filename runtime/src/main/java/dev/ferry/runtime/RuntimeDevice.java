@@ -8,6 +8,7 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceInfo;
+import dev.ferry.DeviceOptions;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.Layout;
@@ -24,27 +25,31 @@ import dev.ferry.runtime.device.ArrayStorage;
 import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.device.PinnedStorage;
+import dev.ferry.runtime.lambda.Lambdas;
 import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.memory.Space;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Timeline;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A device, as applications see it. */
 final class RuntimeDevice implements Device {
   private final DeviceState state;
   private final Placement placement;
   private final Mappings mappings = new Mappings();
+  private final Supplier<Lambdas> lambdas;
   private final Stream defaultStream;
   private final Supplier<Stream> uploadStream = standard("upload");
   private final Supplier<Stream> downloadStream = standard("download");
   private final Supplier<Stream> computeStream = standard("compute");
   private volatile boolean hasSeveralStreams;
 
-  RuntimeDevice(DeviceState state, Placement placement) {
+  RuntimeDevice(DeviceState state, Placement placement, DeviceOptions options) {
     this.state = state;
     this.placement = placement;
+    lambdas = Suppliers.memoize(() -> new Lambdas(state, options));
     defaultStream = stream("default", Priority.NORMAL, RuntimeStream.Closer.DEVICE);
     hasSeveralStreams = false;
     state.failure().belongTo(this);
@@ -62,6 +67,18 @@ final class RuntimeDevice implements Device {
 
   DeviceState state() {
     return state;
+  }
+
+  Lambdas lambdas() {
+    return lambdas.get();
+  }
+
+  /** Returns an array of rank 1 for Ferry's own use, if the limit and the driver have room. */
+  <T> @Nullable DeviceArray<T> tryAllocateBuffer(DataType<T> type, long length) {
+    Shape shape = Shape.line(type.byteSize(), 0, length);
+    return state.allocator().tryTemporary(shape.byteSize()) instanceof Allocation allocation
+        ? new DeviceView<>(this, new ArrayStorage(state, allocation), type, shape)
+        : null;
   }
 
   Mappings mappings() {

@@ -24,7 +24,7 @@ public final class RuntimeEngine implements Engine {
   public Device open(Driver driver, DeviceInfo info, Placement placement, DeviceOptions options) {
     DeviceState state = new DeviceState(driver, info, options);
     try {
-      return new RuntimeDevice(state, placement);
+      return new RuntimeDevice(state, placement, options);
     } catch (RuntimeException | Error e) {
       state.close();
       throw e;

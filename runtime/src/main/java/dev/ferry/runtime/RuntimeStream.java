@@ -1,20 +1,32 @@
 package dev.ferry.runtime;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ferry.Body1;
+import dev.ferry.Body2;
+import dev.ferry.Body3;
+import dev.ferry.Combiner;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceException;
 import dev.ferry.Event;
+import dev.ferry.ExactSum;
 import dev.ferry.HostArray;
 import dev.ferry.Kernel;
 import dev.ferry.NativeAction;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
+import dev.ferry.Term1;
+import dev.ferry.Term2;
+import dev.ferry.Term3;
 import dev.ferry.internal.View;
+import dev.ferry.runtime.convert.Conversion;
 import dev.ferry.runtime.copy.Copies;
 import dev.ferry.runtime.copy.Fills;
 import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.interop.Interop;
 import dev.ferry.runtime.kernel.Launches;
+import dev.ferry.runtime.lambda.Extents;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Timeline;
 import java.util.List;
@@ -79,6 +91,107 @@ final class RuntimeStream implements Stream {
                         "%s does not lie inside an array that is mapped on %s. Call map first."
                             .formatted(host, device)));
     return View.of(twin, "twin");
+  }
+
+  @Override
+  public void forEach(long n, Body1 body) {
+    device.lambdas().forEach(lane, Extents.of(n), Body1.class, body);
+  }
+
+  @Override
+  public void forEach(long m, long n, Body2 body) {
+    device.lambdas().forEach(lane, Extents.of(m, n), Body2.class, body);
+  }
+
+  @Override
+  public void forEach(long l, long m, long n, Body3 body) {
+    device.lambdas().forEach(lane, Extents.of(l, m, n), Body3.class, body);
+  }
+
+  @Override
+  public <T> T reduce(long n, Term1<T> term, T ifEmpty, Combiner<T> combiner) {
+    return device.lambdas().reduce(lane, Extents.of(n), Term1.class, term, ifEmpty, combiner);
+  }
+
+  @Override
+  public <T> T reduce(long m, long n, Term2<T> term, T ifEmpty, Combiner<T> combiner) {
+    return device.lambdas().reduce(lane, Extents.of(m, n), Term2.class, term, ifEmpty, combiner);
+  }
+
+  @Override
+  public <T> T reduce(long l, long m, long n, Term3<T> term, T ifEmpty, Combiner<T> combiner) {
+    return device.lambdas().reduce(lane, Extents.of(l, m, n), Term3.class, term, ifEmpty, combiner);
+  }
+
+  @Override
+  public <T> void reduceInto(
+      long n, Term1<T> term, T ifEmpty, Combiner<T> combiner, DeviceArray<T> result) {
+    reduceInto(Extents.of(n), Term1.class, term, ifEmpty, combiner, result);
+  }
+
+  @Override
+  public <T> void reduceInto(
+      long m, long n, Term2<T> term, T ifEmpty, Combiner<T> combiner, DeviceArray<T> result) {
+    reduceInto(Extents.of(m, n), Term2.class, term, ifEmpty, combiner, result);
+  }
+
+  @Override
+  public <T> void reduceInto(
+      long l,
+      long m,
+      long n,
+      Term3<T> term,
+      T ifEmpty,
+      Combiner<T> combiner,
+      DeviceArray<T> result) {
+    reduceInto(Extents.of(l, m, n), Term3.class, term, ifEmpty, combiner, result);
+  }
+
+  private <T> void reduceInto(
+      Extents extents,
+      Class<?> face,
+      Object term,
+      T ifEmpty,
+      Combiner<T> combiner,
+      DeviceArray<T> result) {
+    requireNonNull(ifEmpty, "ifEmpty");
+    if (!device
+        .lambdas()
+        .reduceInto(lane, extents, face, term, combiner, View.of(result, "result"))) {
+      fill(result, ifEmpty);
+    }
+  }
+
+  @Override
+  public <T> void scan(long n, Term1<T> term, Combiner<T> combiner, DeviceArray<T> prefixes) {
+    device.lambdas().scan(lane, n, term, combiner, View.of(prefixes, "prefixes"));
+  }
+
+  @Override
+  public ExactSum sum(long n, Term1<? extends Number> term) {
+    return device.lambdas().sum(lane, Extents.of(n), Term1.class, term);
+  }
+
+  @Override
+  public ExactSum sum(long m, long n, Term2<? extends Number> term) {
+    return device.lambdas().sum(lane, Extents.of(m, n), Term2.class, term);
+  }
+
+  @Override
+  public ExactSum sum(long l, long m, long n, Term3<? extends Number> term) {
+    return device.lambdas().sum(lane, Extents.of(l, m, n), Term3.class, term);
+  }
+
+  @Override
+  public void convert(NdArray<?> source, NdArray<?> target) {
+    View<?, ?, ?> from = View.of(source, "source");
+    View<?, ?, ?> to = View.of(target, "target");
+    if (from.type() == to.type()) {
+      Copies.copy(lane, from, to);
+    } else {
+      lane.checkUsable();
+      Conversion.convert(this, device::tryAllocateBuffer, from, to);
+    }
   }
 
   @Override

@@ -14,6 +14,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaModifier;
+import dev.ferry.Device;
+import dev.ferry.Stream;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -26,11 +28,14 @@ class ArchitectureTest {
   private static final String SPI = "dev.ferry.spi";
   private static final String INTERNAL = "dev.ferry.internal";
   private static final String RUNTIME = "dev.ferry.runtime";
+  private static final String COMPILER = "dev.ferry.compiler";
 
   @ParameterizedTest(name = "{0} uses at most: {1}")
   @CsvSource({
     "copy,     device transfer profile memory order host plan",
     "kernel,   device memory order host",
+    "lambda,   device transfer memory order host plan",
+    "convert,  device memory order plan",
     "interop,  device memory order",
     "device,   transfer profile memory order",
     "transfer, memory order host plan",
@@ -41,16 +46,37 @@ class ArchitectureTest {
     "plan,     plan"
   })
   void theRuntimesPackagesPointOneWay(String name, String below) {
-    String own = RUNTIME + "." + name;
+    checkArrows(RUNTIME, name, below);
+  }
+
+  private static void checkArrows(String module, String name, String below) {
+    String own = module + "." + name;
     String[] allowed =
         Arrays.stream((name + " " + below).split(" "))
-            .map(other -> RUNTIME + "." + other)
+            .map(other -> module + "." + other)
             .toArray(String[]::new);
     noClasses()
         .that()
         .resideInAPackage(own)
         .should()
-        .dependOnClassesThat(resideInAPackage(RUNTIME + "..").and(resideOutsideOfPackages(allowed)))
+        .dependOnClassesThat(resideInAPackage(module + "..").and(resideOutsideOfPackages(allowed)))
+        .check(Classes.PRODUCT);
+  }
+
+  @ParameterizedTest(name = "{0} uses at most: {1}")
+  @CsvSource({"front, pass ir", "fold, pass ir", "pass, ir", "c, ir", "jvm, ir", "ir, ir"})
+  void theCompilersPackagesPointOneWay(String name, String below) {
+    checkArrows(COMPILER, name, below);
+  }
+
+  @Test
+  void theCompilerKnowsNothingOfDevicesOrStreams() {
+    noClasses()
+        .that()
+        .resideInAPackage(COMPILER + "..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Device.class, Stream.class)
         .check(Classes.PRODUCT);
   }
 

@@ -71,7 +71,7 @@ public final class Copies {
     }
     return source.type() == target.type()
         ? ". Reshape or transpose one of them"
-        : ". Ferry converts nothing: to copy the bits, reinterpret one of them";
+        : ". To cast the values use convert, and to copy the bits reinterpret one of them";
   }
 
   private static void route(Lane lane, View<?, ?, ?> source, View<?, ?, ?> target) {

@@ -97,12 +97,12 @@ final class Detached {
     }
   }
 
-  private static void upload(MemorySegment source, ArrayStorage target, CopyPlan plan) {
+  static void upload(MemorySegment source, ArrayStorage target, CopyPlan plan) {
     DeviceState home = target.home();
     home.runAside(queue -> home.transfers().staged().upload(queue, source, target.block(), plan));
   }
 
-  private static void download(ArrayStorage source, MemorySegment target, CopyPlan plan) {
+  static void download(ArrayStorage source, MemorySegment target, CopyPlan plan) {
     DeviceState home = source.home();
     home.runAside(queue -> home.transfers().staged().download(queue, source.block(), target, plan));
   }
