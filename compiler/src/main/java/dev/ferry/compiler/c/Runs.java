@@ -13,15 +13,22 @@ import java.util.List;
  * A run of neighbouring items for each work-group. A CPU's driver gives a whole group to one core,
  * so its first work item does the run, in plain loops, and the others do nothing.
  *
- * @param itemCost roughly how many steps one of the user's items takes
+ * @param itemCost roughly how many steps one item of the launch takes
  * @param hint what comes before the innermost loop
  */
 record Runs(List<Integer> axes, long itemCost, String hint) implements Geometry {
-  /** The steps that are worth a work-group of their own. */
-  private static final long RUN_COST = 1 << 16;
+  /** The steps that are worth waking another core for. */
+  private static final long CORE_COST = 1 << 17;
+
+  /** The steps beside which a group's idle work items cost nothing. More runs balance the load. */
+  private static final long RUN_COST = 1 << 23;
+
+  /** The steps that are assumed for each of the user's items, where an item does several. */
+  private static final long TERM_COST = 16;
 
   private static final int GROUP_SIZE = 256;
-  private static final int MAX_RUNS = 8 * Runtime.getRuntime().availableProcessors();
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final int MAX_RUNS_A_CORE = 16;
 
   /** Long runs start on a cache line of their own. */
   private static final int ALIGNMENT = 64;
@@ -34,10 +41,10 @@ record Runs(List<Integer> axes, long itemCost, String hint) implements Geometry 
       #endif
       """;
 
-  /** A loop may make any number of rounds, so an item that has one is worth a run of its own. */
+  /** A loop may make any number of rounds, so an item that has one is worth a core. */
   static Runs of(Program program, List<Integer> axes) {
     Function entry = program.entry();
-    long cost = Loops.occurIn(program) ? RUN_COST : entry.size();
+    long cost = Loops.occurIn(program) ? CORE_COST : entry.size();
     return new Runs(axes, cost, onlyLoadsThenStores(program) ? INDEPENDENT : "");
   }
 
@@ -95,8 +102,11 @@ record Runs(List<Integer> axes, long itemCost, String hint) implements Geometry 
   }
 
   private long runLength(Launch launch) {
-    long worthwhile = Math.ceilDiv(Math.ceilDiv(RUN_COST, itemCost), launch.weight());
-    long length = Math.max(worthwhile, Math.ceilDiv(launch.items(), MAX_RUNS));
+    double cost =
+        (double) launch.items() * (double) Math.max(itemCost, TERM_COST * launch.weight());
+    long cores = Math.clamp((long) (cost / CORE_COST), 1, CORES);
+    long runs = cores * Math.clamp((long) (cost / RUN_COST) / CORES, 1, MAX_RUNS_A_CORE);
+    long length = Math.ceilDiv(launch.items(), runs);
     return length < 16 * ALIGNMENT ? length : (length + ALIGNMENT - 1) & -ALIGNMENT;
   }
 

@@ -8,7 +8,6 @@ import dev.ferry.compiler.c.Launch;
 import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.Lane;
-import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
@@ -26,14 +25,12 @@ final class CompiledProgram implements Executable {
   /** Writes its scalars to an array: unlike an upload, that needs no memory on the host. */
   private static final Kernel STORE = storeKernel();
 
-  private final DeviceState device;
   private final CKernel printed;
   private final Ledgers ledgers;
   private final CompiledKernel compiled;
   private final @Nullable CompiledKernel store;
 
   CompiledProgram(DeviceState device, CKernel printed, Ledgers ledgers) {
-    this.device = device;
     this.printed = printed;
     this.ledgers = ledgers;
     int stored = printed.scalarCount() - printed.passedScalars();
@@ -94,12 +91,8 @@ final class CompiledProgram implements Executable {
   private List<KernelArgument> arrays(Invocation invocation) {
     List<KernelArgument> arguments = new ArrayList<>(printed.kernel().parameters().size());
     for (ArraySlot array : printed.arrays()) {
-      Block block = invocation.block(array);
-      long offset = invocation.byteOffset(array);
       arguments.add(
-          offset < block.capacity()
-              ? new KernelArgument.Array(block.memory(), offset)
-              : new KernelArgument.Array(device.allocator().placeholder().memory(), 0));
+          new KernelArgument.Array(invocation.block(array).memory(), invocation.byteOffset(array)));
     }
     return arguments;
   }

@@ -129,7 +129,8 @@ class ArithmeticTest {
       if (!expected.equals(actual) && !(isNaN(expected) && isNaN(actual))) {
         firstWrong.computeIfAbsent(
             at / ITEMS,
-            _ -> "%s%s is %s, not %s".formatted(step.operator(), given, expected, actual));
+            _ ->
+                "%s%s should be %s, but is %s".formatted(step.operator(), given, expected, actual));
       }
     }
     assertEquals("", String.join("\n", firstWrong.values()), "seed " + Run.SEED);

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.ferry.Kernel;
@@ -15,6 +16,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,17 +26,27 @@ import java.util.Locale;
  * Runs a body as a backend of a third party might: as C99 with nothing but {@code stdint.h}, and
  * with the last work item first.
  */
-final class PlainC {
+final class PlainC implements AutoCloseable {
   private static final String COMPILE =
       "cc -std=c99 -O0 -w -shared -fPIC -ffp-contract=off -fsanitize=undefined,float-cast-overflow"
           + " -fsanitize-undefined-trap-on-error -x c - -lm -o";
 
-  private PlainC() {}
+  private final Arena loaded = Arena.ofConfined();
+  private final MethodHandle entry;
 
-  /** Each argument is a Long, or the {@code long[]} that holds an array's bytes. */
-  @SuppressWarnings("restricted") // It calls what it has just compiled.
-  static void run(Kernel kernel, long workItems, List<Object> arguments) {
+  @SuppressWarnings("restricted") // It loads what it has just compiled.
+  PlainC(Kernel kernel) {
     Path library = compile(source(kernel));
+    entry =
+        Linker.nativeLinker()
+            .downcallHandle(
+                SymbolLookup.libraryLookup(library, loaded).findOrThrow("run"),
+                FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, ADDRESS));
+    assertTrue(library.toFile().delete());
+  }
+
+  /** Runs some work items. Each argument is a Long, or the {@code long[]} with an array's bytes. */
+  void run(long from, long to, List<Object> arguments) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment words = arena.allocate(JAVA_LONG, arguments.size());
       MemorySegment[] copies = new MemorySegment[arguments.size()];
@@ -45,11 +57,7 @@ final class PlainC {
         words.setAtIndex(
             JAVA_LONG, i, copies[i] == null ? (Long) arguments.get(i) : copies[i].address());
       }
-      MemorySegment entry = SymbolLookup.libraryLookup(library, arena).findOrThrow("run");
-      Files.delete(library);
-      Linker.nativeLinker()
-          .downcallHandle(entry, FunctionDescriptor.ofVoid(JAVA_LONG, ADDRESS))
-          .invoke(workItems, words);
+      entry.invokeExact(from, to, words);
       for (int i = 0; i < copies.length; i++) {
         if (arguments.get(i) instanceof long[] array) {
           MemorySegment.ofArray(array).copyFrom(copies[i]);
@@ -58,6 +66,11 @@ final class PlainC {
     } catch (Throwable e) {
       throw new AssertionError(e);
     }
+  }
+
+  @Override
+  public void close() {
+    loaded.close();
   }
 
   private static String source(Kernel kernel) {
@@ -78,7 +91,7 @@ final class PlainC {
     return """
         #include <stdint.h>
         static void item(int64_t i%s) { %s }
-        void run(int64_t count, const int64_t *words) { while (count-- > 0) item(count%s); }
+        void run(int64_t from, int64_t to, const int64_t *words) { while (to-- > from) item(to%s); }
         """
         .formatted(declared, kernel.cBody().orElseThrow(), passed);
   }

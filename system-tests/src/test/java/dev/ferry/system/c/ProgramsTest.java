@@ -198,6 +198,22 @@ class ProgramsTest {
     }
   }
 
+  /** A driver that gave each work item of a group its own copy would overflow its stack. */
+  @ParameterizedTest
+  @EnumSource(names = {"OPENCL", "POOR_OPENCL"})
+  void theLargestLocalArrayFits(Toolchain toolchain) {
+    Builder code = new Builder("large", List.of(LONG));
+    Value item = code.parameters().getFirst();
+    LocalArray local = code.newLocalArray(LONG, Program.MAX_LOCAL_BYTES / Long.BYTES);
+    code.add(new Clear(local));
+    code.add(new StoreLocal(local, code.cast(code.compute(MULTIPLY, item, of(6)), INT), item));
+    Value read = code.load(local, code.cast(new Input(LONG, 3), INT));
+    code.add(new Store(OUT, List.of(item), 0, read));
+    long[] out = new long[300];
+    toolchain.run(finish(code, 0), new long[] {out.length, 1, 1, 6 * 280}, 1, out);
+    assertArrayEquals(LongStream.range(0, out.length).map(i -> i == 280 ? i : 0).toArray(), out);
+  }
+
   @ParameterizedTest
   @EnumSource(names = "OPENCL")
   void aLongLoopRunsToItsEndOrIsKnownToBeCut(Toolchain toolchain) {

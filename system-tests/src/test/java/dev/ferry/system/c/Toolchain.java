@@ -53,7 +53,9 @@ enum Toolchain {
       arguments.add(printed.scalar(index, launch));
     }
     if (this == PLAIN_C) {
-      PlainC.run(printed.kernel(), printed.workItems(launch), arguments);
+      try (PlainC compiled = new PlainC(printed.kernel())) {
+        compiled.run(0, printed.workItems(launch), arguments);
+      }
     } else {
       DeviceInfo device = device();
       assumeTrue(device.supports(printed.needs()), device + " lacks " + printed.needs());
