@@ -82,6 +82,7 @@ class ArchitectureTest {
 
   @ParameterizedTest(name = "{0} uses at most: {1}")
   @CsvSource({
+    "compiler,       dev.ferry",
     "runtime,        dev.ferry dev.ferry.spi dev.ferry.internal dev.ferry.compiler..",
     "backend.cpu,    dev.ferry dev.ferry.spi",
     "backend.opencl, dev.ferry dev.ferry.spi",
