@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 public final class Jvm {
   /** What would place the new process, select for it, or make its JVM print. */
   private static final Pattern SETTINGS =
-      Pattern.compile("(OMPI|MV2|MPI|SLURM)_.*|FERRY_BACKEND|(JAVA_TOOL|_JAVA|JDK_JAVA)_OPTIONS");
+      Pattern.compile(
+          "(OMPI|MV2|MPI|SLURM)_.*|FERRY_(?!.*STAND_IN|.*DUMP).*|(JAVA_TOOL|_JAVA|JDK_JAVA)_OPTIONS");
 
   private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
 

@@ -19,6 +19,7 @@ public final class Required {
   }
 
   /** Ends a test that lacks something of {@code selector}'s: it fails if required, else skips. */
+  @SuppressWarnings("TypeParameterUnusedInFormals") // It never returns.
   public static <V> V failOrSkip(String selector, String reason) {
     return includes(selector)
         ? Assertions.fail(reason + " It is required by " + PROPERTY + ".")
