@@ -18,9 +18,6 @@ public final class Allocation extends Lease {
   private boolean viewWasClosed;
   private @Nullable SegmentLoan loan;
 
-  /** The array's place in its pool's {@link OpenArrays}. */
-  int heapIndex;
-
   Allocation(Pool pool, Block block, long byteSize, long chargedBytes, @Nullable Throwable origin) {
     super(block.hazards(), byteSize);
     this.pool = pool;
@@ -41,6 +38,7 @@ public final class Allocation extends Lease {
 
   /** Changes the block. The caller holds the pool's monitor, as for {@link #stay}. */
   void moveTo(Block better) {
+    better.heapIndex = block.heapIndex;
     block = better;
     setHazards(better.hazards());
   }

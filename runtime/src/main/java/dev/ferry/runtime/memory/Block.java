@@ -19,6 +19,9 @@ public final class Block {
   /** A sequence that may still have an earlier array's work on the block. Its pool guards this. */
   @Nullable Sequence busyWith;
 
+  /** The place of the block's array in its pool's {@link OpenArrays}. */
+  int heapIndex;
+
   // The block's place in its pool's cache, while it is there.
   BlockCache.@Nullable Shelf shelf;
   @Nullable Block older;

@@ -38,16 +38,22 @@ final class BlockCache {
   }
 
   private static final class Bin {
+    final long capacity;
     final Shelf idle = new Shelf(this, null);
     final LinkedHashMap<Sequence, Shelf> busy = new LinkedHashMap<>();
 
     /** The busy shelf that was added to last. It alone may be empty, so a loop makes no new one. */
     @Nullable Shelf recent;
+
+    Bin(long capacity) {
+      this.capacity = capacity;
+    }
   }
 
   private final boolean reusesBlocks;
   private final Map<Long, Bin> bins = new HashMap<>();
   private final SequencedSet<Shelf> busyShelves = new LinkedHashSet<>();
+  private @Nullable Bin lastBin;
   private long bytes;
   private long shelved;
 
@@ -68,7 +74,11 @@ final class BlockCache {
   /** Adds a block on which its {@link Block#busyWith} has work, if that is not null. */
   void add(Block block) {
     // With pooling off sizes are not rounded, so they share one bin, from which nothing is taken.
-    Bin bin = bins.computeIfAbsent(reusesBlocks ? block.capacity() : 0, _ -> new Bin());
+    long capacity = reusesBlocks ? block.capacity() : 0;
+    Bin bin = bin(capacity);
+    if (bin == null) {
+      bin = bins.computeIfAbsent(capacity, Bin::new);
+    }
     Sequence user = block.busyWith;
     Shelf shelf = user == null ? bin.idle : busyShelf(bin, user);
     block.shelf = shelf;
@@ -81,6 +91,14 @@ final class BlockCache {
     }
     shelf.newest = block;
     bytes += block.capacity();
+  }
+
+  /** A loop asks for one bin again and again, and then no key is boxed. */
+  private @Nullable Bin bin(long capacity) {
+    if (lastBin == null || lastBin.capacity != capacity) {
+      lastBin = bins.get(capacity);
+    }
+    return lastBin;
   }
 
   private Shelf busyShelf(Bin bin, Sequence user) {
@@ -106,7 +124,7 @@ final class BlockCache {
 
   /** Takes an idle block or, failing that, the one likeliest to be busy on the caller's stream. */
   @Nullable Block take(long capacity) {
-    Bin bin = bins.get(capacity);
+    Bin bin = bin(capacity);
     if (bin == null) {
       return null;
     } else if (bin.idle.newest != null) {
@@ -124,7 +142,7 @@ final class BlockCache {
 
   /** Takes the newest block that {@code user} has work on, or the newest idle one for null. */
   @Nullable Block take(long capacity, @Nullable Sequence user) {
-    Bin bin = bins.get(capacity);
+    Bin bin = bin(capacity);
     Shelf shelf = bin == null ? null : user == null ? bin.idle : bin.busy.get(user);
     return shelf == null || shelf.newest == null ? null : remove(shelf.newest);
   }
@@ -132,6 +150,7 @@ final class BlockCache {
   /** Takes the block that has been idle longest. There are eight capacities to a power of two. */
   @Nullable Block takeOldestIdle() {
     Block oldest = null;
+    lastBin = null;
     for (Iterator<Bin> all = bins.values().iterator(); all.hasNext(); ) {
       Bin bin = all.next();
       Block block = bin.idle.oldest;
@@ -156,7 +175,7 @@ final class BlockCache {
 
   /** Does as {@link #someBusy(int)} does for one capacity. */
   List<Sighting> someBusy(int count, long capacity) {
-    Bin bin = bins.get(capacity);
+    Bin bin = bin(capacity);
     if (bin == null) {
       return List.of();
     }

@@ -18,7 +18,7 @@ final class OpenArrays {
   void remove(Allocation array) {
     Allocation last = heap.removeLast();
     if (last != array) {
-      rise(last, sink(last, array.heapIndex));
+      rise(last, sink(last, array.block().heapIndex));
     }
   }
 
@@ -57,7 +57,7 @@ final class OpenArrays {
   }
 
   private void place(Allocation array, int index) {
-    array.heapIndex = index;
+    array.block().heapIndex = index;
     if (heap.get(index) != array) {
       heap.set(index, array);
     }

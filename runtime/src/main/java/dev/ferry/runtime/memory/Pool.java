@@ -89,16 +89,21 @@ final class Pool {
         return lease(block, byteSize, chargedBytes, origin);
       }
     }
+    return growWithRetries(
+        byteSize, capacity, block -> lease(block, byteSize, chargedBytes, origin));
+  }
+
+  private Allocation growWithRetries(
+      long byteSize, long capacity, Function<Block, Allocation> lease) {
     try {
-      return grow(byteSize, capacity, block -> lease(block, byteSize, chargedBytes, origin));
+      return grow(byteSize, capacity, lease);
     } catch (DeviceOutOfMemoryException firstTry) {
       synchronized (this) {
         checkRoom(byteSize);
       }
     }
     try {
-      return reclaimer.retry(
-          () -> grow(byteSize, byteSize, block -> lease(block, byteSize, chargedBytes, origin)));
+      return reclaimer.retry(() -> grow(byteSize, byteSize, lease));
     } catch (DeviceOutOfMemoryException e) {
       throw e.requestedBytes().isPresent()
           ? e

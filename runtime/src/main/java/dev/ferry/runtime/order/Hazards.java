@@ -22,6 +22,9 @@ public final class Hazards {
   private int size;
   private @Nullable Crowd crowd;
 
+  /** See {@link Lease#busyAtEnd}. It is kept here because a lease is made for every array. */
+  @Nullable Sequence busyAtEnd;
+
   /** Returns all the work on the block that may not have finished. */
   public Dependencies outstanding() {
     Dependencies dependencies = new Dependencies();

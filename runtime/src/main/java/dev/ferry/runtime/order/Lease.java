@@ -15,8 +15,6 @@ public abstract class Lease {
   /** While this is set nobody has used the lease. Clearing it publishes the final block. */
   private volatile boolean mayMove;
 
-  private @Nullable Sequence busyAtEnd;
-
   /** Whether the bytes are still an earlier lease's, and not yet zeroed. The hazards guard it. */
   private boolean fresh = true;
 
@@ -54,9 +52,9 @@ public abstract class Lease {
     this.hazards = hazards;
   }
 
-  /** Returns a sequence that may have had work on the block when the lease ended. */
+  /** Returns a sequence that may have had work on the block, to the caller that ended the lease. */
   public final @Nullable Sequence busyAtEnd() {
-    return busyAtEnd;
+    return hazards.busyAtEnd;
   }
 
   /** Ends the lease, and returns false if it had ended already. */
@@ -67,7 +65,7 @@ public abstract class Lease {
       open = false;
       if (wasOpen) {
         Track busy = hazards.unfinished(null);
-        busyAtEnd = busy == null ? null : busy.sequence();
+        hazards.busyAtEnd = busy == null ? null : busy.sequence();
       }
       return wasOpen;
     } finally {
