@@ -36,7 +36,10 @@ record Bench(DeviceInfo device, Setting setting) {
 
   private List<Result> time(Race race) {
     // Only a new JVM sees the jars that were added to the class path after this one started.
-    boolean forks = setting.effort() == Effort.FULL || race.id().startsWith("aparapi");
+    boolean forks =
+        setting.effort() == Effort.FULL
+            || race.id().contains("aparapi")
+            || !race.jvmOptions().isEmpty();
     return Result.of(race, Timing.of(race, device.selector(), setting.effort(), forks ? 1 : 0));
   }
 

@@ -36,13 +36,13 @@ public final class BenchCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "ROW",
       split = ",",
-      description = "Run only the rows whose names contain one of these, such as 'growth'.")
+      description = "Run only the rows whose names contain one of these, such as 'lambda'.")
   private List<String> filters = new ArrayList<>();
 
   @Option(names = "--json", description = "Print JSON, and progress on standard error.")
   private boolean json;
 
-  @Option(names = "--quick", description = "Take fewer and shorter turns, all in this JVM.")
+  @Option(names = "--quick", description = "Take fewer and shorter turns, most in this JVM.")
   private boolean quick;
 
   @Option(names = "--check", description = "Run each row once, small and untimed, for its data.")

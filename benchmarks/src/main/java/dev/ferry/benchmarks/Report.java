@@ -81,11 +81,11 @@ record Report(
       return line(result.row(), result.work(), value, "", "", "", limit, verdict);
     }
     String ending = result.reason() == null ? verdict : status + ": " + result.reason();
-    return format("%-18s  %-34s  %s", result.row(), result.work(), ending);
+    return format("%-22s  %-34s  %s", result.row(), result.work(), ending);
   }
 
   private static String line(Object... cells) {
-    return format("%-18s  %-34s  %10s  %-23s  %10s  %7s  %7s  %s", cells).stripTrailing();
+    return format("%-22s  %-34s  %10s  %-23s  %10s  %7s  %7s  %s", cells).stripTrailing();
   }
 
   /** Returns the skipped rows, by reason, and the totals. */

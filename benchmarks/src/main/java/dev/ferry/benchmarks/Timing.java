@@ -42,6 +42,7 @@ final class Timing {
             .mode(Mode.AverageTime)
             .timeUnit(TimeUnit.NANOSECONDS)
             .forks(forks)
+            .jvmArgsAppend(race.jvmOptions().toArray(String[]::new))
             .warmupIterations(effort.warmUpRounds() / shortening * contenders)
             .warmupTime(TimeValue.milliseconds(effort.turnMillis()))
             .measurementIterations(effort.rounds() / shortening * contenders)

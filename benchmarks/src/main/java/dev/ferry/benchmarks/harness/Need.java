@@ -23,6 +23,15 @@ public interface Need {
       (device, setting) ->
           device.unsupportedReason(Capability.KERNELS).map(why -> "needs kernels: " + why);
 
+  /** Asks for Aparapi, and a device for it. */
+  Need APARAPI =
+      real("opencl")
+          .and(
+              (device, setting) ->
+                  setting.hasAparapi()
+                      ? Optional.empty()
+                      : Optional.of("needs --aparapi benchmarks/target/aparapi"));
+
   /** Returns why the row cannot run, if it cannot. */
   Optional<String> obstacle(DeviceInfo device, Setting setting);
 

@@ -18,6 +18,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** An open device, random data, and everything that a row must close afterwards. */
 public final class Rig implements AutoCloseable {
@@ -77,6 +78,11 @@ public final class Rig implements AutoCloseable {
     return own(device.copyOf(HostArray.of(type, MemorySegment.ofArray(bytes)).reshape(extents)));
   }
 
+  /** Returns a new device array that holds {@code data}. */
+  public <T> DeviceArray<T> onDevice(HostArray<T> data) {
+    return own(device.copyOf(data));
+  }
+
   /** Returns a new pinned array of zeros. */
   public HostPinnedArray<Byte> pinned(long byteSize) {
     return own(device.allocatePinned(INT8, byteSize));
@@ -109,22 +115,47 @@ public final class Rig implements AutoCloseable {
     return new Contender(operations, work, () -> expect(expected, target));
   }
 
+  /** Returns a sweeper whose {@code launch} queues one sweep on the default stream. */
+  public Sweeper sweeper(Consumer<Float> launch, DeviceArray<?> target) {
+    Stream stream = stream();
+    return new Sweeper(
+        weights -> {
+          for (float a : weights) {
+            launch.accept(a);
+          }
+          stream.synchronize();
+        },
+        () -> download(target.reshape(target.length())));
+  }
+
   /** Throws unless the contiguous array {@code arrived} holds {@code expected}. */
   public void expect(byte[] expected, NdArray<?> arrived) {
-    byte[] bytes = new byte[expected.length];
+    expect(expected, download(arrived));
+  }
+
+  private MemorySegment download(NdArray<?> arrived) {
+    byte[] bytes = new byte[(int) arrived.byteSize()];
     Device owner = arrived instanceof DeviceArray<?> array ? array.device() : device;
     owner.defaultStream().copy(arrived.reinterpret(INT8), HostArray.of(bytes));
-    expect(expected, MemorySegment.ofArray(bytes));
+    return MemorySegment.ofArray(bytes);
   }
 
   /** Throws unless {@code arrived} holds {@code expected}. */
   public static void expect(byte[] expected, MemorySegment arrived) {
-    long index = arrived.mismatch(MemorySegment.ofArray(expected));
+    expect(MemorySegment.ofArray(expected), arrived);
+  }
+
+  /** Throws unless {@code arrived} holds {@code expected}. */
+  public static void expect(MemorySegment expected, MemorySegment arrived) {
+    long index = arrived.mismatch(expected);
     if (index >= 0) {
       throw new IllegalStateException(
           "Wrong data arrived: byte %s of %s is %s, not %s"
               .formatted(
-                  index, expected.length, arrived.get(JAVA_BYTE, index), expected[(int) index]));
+                  index,
+                  expected.byteSize(),
+                  arrived.get(JAVA_BYTE, index),
+                  expected.get(JAVA_BYTE, index)));
     }
   }
 

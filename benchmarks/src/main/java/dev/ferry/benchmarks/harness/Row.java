@@ -18,7 +18,8 @@ public sealed interface Row {
 
   /**
    * Ferry timed against baselines. {@code contenders} sets up Ferry's contender, then one for each
-   * baseline. An operation moves {@code bytes}, which is 0 where a rate would mean nothing.
+   * baseline. An operation moves {@code bytes}, which is 0 where a rate would mean nothing. If
+   * there are {@code jvmOptions}, it is timed in a new JVM that has them.
    */
   record Race(
       String id,
@@ -26,8 +27,20 @@ public sealed interface Row {
       Need need,
       long bytes,
       List<Baseline> baselines,
-      Function<Rig, List<Contender>> contenders)
-      implements Row {}
+      Function<Rig, List<Contender>> contenders,
+      List<String> jvmOptions)
+      implements Row {
+    /** A race that any JVM can time. */
+    public Race(
+        String id,
+        String work,
+        Need need,
+        long bytes,
+        List<Baseline> baselines,
+        Function<Rig, List<Contender>> contenders) {
+      this(id, work, need, bytes, baselines, contenders, List.of());
+    }
+  }
 
   /** A figure that is counted, not timed, and should not exceed {@code limit}. */
   record Gauge(

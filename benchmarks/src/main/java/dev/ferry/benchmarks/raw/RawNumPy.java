@@ -17,8 +17,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * NumPy's {@code copyto}, in a Python process that takes turns with Ferry on the same data. Asking
- * for a copy costs tens of microseconds, against tens of milliseconds for making it.
+ * NumPy, in a Python process that takes turns with Ferry on the same data. Asking for work costs
+ * tens of microseconds, against tens of milliseconds for doing it.
  */
 public final class RawNumPy {
   /** The system's own Python has the distribution's NumPy, when another is first on the path. */
@@ -37,19 +37,39 @@ public final class RawNumPy {
   /** Returns a contender that copies {@code view}, an expression in the source {@code a}. */
   public static Contender copyTo(
       Rig rig, byte[] source, String dtype, long[] extents, String view, byte[] expected) {
+    String copy = "numpy.copyto(target, view)";
+    return run(rig, source, dtype, extents, view, copy, MemorySegment.ofArray(expected));
+  }
+
+  /** Returns a contender whose {@code statements} set {@code target}, shaped like {@code view}. */
+  public static Contender run(
+      Rig rig,
+      byte[] source,
+      String dtype,
+      long[] extents,
+      String view,
+      String statements,
+      MemorySegment expected) {
     try {
-      String script = Resources.toString(Resources.getResource(RawNumPy.class, "copyto.py"), UTF_8);
+      String script =
+          Resources.toString(Resources.getResource(RawNumPy.class, "contender.py"), UTF_8);
       Process python =
           new ProcessBuilder(
-                  PYTHON.get().orElseThrow(), "-c", script, dtype, Longs.join(",", extents), view)
+                  PYTHON.get().orElseThrow(),
+                  "-c",
+                  script,
+                  dtype,
+                  Longs.join(",", extents),
+                  view,
+                  statements)
               .redirectError(Redirect.INHERIT)
               .start();
       rig.own(() -> python.destroyForcibly().waitFor());
       python.getOutputStream().write(source);
       return new Contender(
           1,
-          () -> ask(python, "copy\n", 1),
-          () -> Rig.expect(expected, ask(python, "show\n", expected.length)));
+          () -> ask(python, "work\n", 1),
+          () -> Rig.expect(expected, ask(python, "show\n", (int) expected.byteSize())));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -20,6 +20,7 @@ public final class Rows {
     rows.addAll(AllocationRows.on(backend));
     rows.addAll(StridedRows.all());
     rows.addAll(StreamRows.all());
+    rows.addAll(LambdaRows.on(backend));
     rows.addAll(GrowthRows.all());
     rows.addAll(FootprintRows.all());
     return rows;

@@ -22,7 +22,6 @@ import dev.ferry.benchmarks.raw.RawOpenCl;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.JCudaDriver;
 import org.jocl.CL;
@@ -33,14 +32,6 @@ import org.jocl.cl_mem;
 final class SmallCopyRows {
   private static final int COPIES = 1000;
   private static final int TRIPS = 20;
-
-  private static final Need APARAPI =
-      Need.real("opencl")
-          .and(
-              (device, setting) ->
-                  setting.hasAparapi()
-                      ? Optional.empty()
-                      : Optional.of("needs --aparapi benchmarks/target/aparapi"));
 
   private SmallCopyRows() {}
 
@@ -63,14 +54,14 @@ final class SmallCopyRows {
         new Race(
             "aparapi-small",
             "1 KiB heap array up and back",
-            APARAPI,
+            Need.APARAPI,
             0,
             List.of(new Baseline("Aparapi put and get")),
             rig -> againstAparapi(rig, rig.noise(KIB), TRIPS)),
         new Race(
             "aparapi-large",
             "64 MiB heap array up and back",
-            APARAPI.and(
+            Need.APARAPI.and(
                 Need.that(
                     device -> device.kind() != DeviceInfo.Kind.CPU,
                     "needs a GPU: on a CPU, Aparapi copies nothing")),

@@ -4,7 +4,7 @@ import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.benchmarks.rows.Rows.KIB;
 import static dev.ferry.benchmarks.rows.Rows.MIB;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
@@ -21,6 +21,7 @@ import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.raw.RawOpenCl;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
@@ -39,7 +40,12 @@ final class StreamRows {
   private static final int PIPELINE_PIECES = 16;
 
   private static final Kernel FLIP =
-      Kernel.builder("flip").scalar("a", INT32).inOut("y", INT32).c("y[i] ^= a;").build();
+      Kernel.builder("flip")
+          .scalar("a", INT32)
+          .inOut("y", INT32)
+          .c("y[i] ^= a;")
+          .java(StreamRows::flip)
+          .build();
 
   private StreamRows() {}
 
@@ -116,18 +122,39 @@ final class StreamRows {
     return raw.contender(HOPS, hops, data, ring[2]);
   }
 
+  /** Returns the launches of a small lambda, and of the {@link Kernel} that does the same. */
+  static List<Contender> lambdaAndKernel(Rig rig) {
+    Stream stream = rig.stream();
+    return List.of(
+        launches(rig, (y, a) -> stream.forEach(ITEMS, i -> y.set(i, y.get(i) ^ a))),
+        ferryLaunches(rig));
+  }
+
   private static Contender ferryLaunches(Rig rig) {
+    Stream stream = rig.stream();
+    return launches(rig, (y, a) -> stream.launch(FLIP, ITEMS, a, y));
+  }
+
+  private static Contender launches(Rig rig, ObjIntConsumer<DeviceArray<Integer>> flip) {
     Masks masks = new Masks(rig.noise(ITEMS * 4));
     DeviceArray<Integer> y = rig.onDevice(masks.data, INT32, ITEMS);
     Stream stream = rig.stream();
     Runnable work =
         () -> {
           for (int i = 0; i < LAUNCHES; i++) {
-            stream.launch(FLIP, ITEMS, masks.next(), y);
+            flip.accept(y, masks.next());
           }
           stream.synchronize();
         };
     return new Contender(LAUNCHES, work, () -> rig.expect(masks.expected(), y));
+  }
+
+  private static void flip(Kernel.Arguments arguments, long from, long to) {
+    int a = arguments.scalar("a", INT32);
+    MemorySegment y = arguments.segment("y");
+    for (long i = from; i < to; i++) {
+      y.setAtIndex(JAVA_INT, i, y.getAtIndex(JAVA_INT, i) ^ a);
+    }
   }
 
   /** Only the argument that changes is set again. */
@@ -182,31 +209,5 @@ final class StreamRows {
           streams.get(2).synchronize();
         };
     return new Contender(1, stages, () -> rig.expect(masks.expected(), result));
-  }
-
-  /** A different mask for each launch, and what they all make of the data. */
-  private static final class Masks {
-    final byte[] data;
-    private int last;
-    private int all;
-
-    Masks(byte[] data) {
-      this.data = data;
-    }
-
-    int next() {
-      last = last * 1664525 + 1013904223;
-      all ^= last;
-      return last;
-    }
-
-    byte[] expected() {
-      byte[] expected = data.clone();
-      MemorySegment ints = MemorySegment.ofArray(expected);
-      for (long at = 0; at < expected.length; at += 4) {
-        ints.set(JAVA_INT_UNALIGNED, at, ints.get(JAVA_INT_UNALIGNED, at) ^ all);
-      }
-      return expected;
-    }
   }
 }
