@@ -3,10 +3,12 @@ package dev.ferry.tck;
 import static dev.ferry.Capability.KERNELS;
 import static dev.ferry.tck.rig.Expectations.assertMentions;
 import static dev.ferry.tck.rig.Expectations.refuses;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferry.tck.report.Request;
 import dev.ferry.tck.rig.Warnings;
 import dev.ferry.tck.toy.Toy;
+import java.time.Duration;
 import java.util.Properties;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,6 +85,13 @@ class BackendTckTest {
     System.setProperty("ferry.tck." + name, value);
 
     refuses(IllegalArgumentException.class, () -> runFirst("toy"), advice);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"90, 90", "90s, 90", "5 Min, 300", "1_000, 1000"})
+  void timeLimitIsReadAsPeopleTypeIt(String typed, long seconds) {
+    System.setProperty("ferry.tck.timeLimit", typed);
+    assertEquals(Duration.ofSeconds(seconds), Request.of("toy").timeLimit());
   }
 
   @Test

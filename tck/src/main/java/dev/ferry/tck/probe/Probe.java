@@ -3,7 +3,6 @@ package dev.ferry.tck.probe;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import com.google.common.primitives.Longs;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The driver that Ferry sees in a test. It passes each legal call on to the real one. */
 public final class Probe extends Handle implements Driver {
-  private static final Duration STALL = Duration.ofMillis(1);
 
   private final Driver real;
   private final long maxAllocationBytes;
@@ -37,13 +35,14 @@ public final class Probe extends Handle implements Driver {
   private final ThreadLocal<List<Consumer<CommandQueue>>> nativeWork =
       ThreadLocal.withInitial(ArrayList::new);
   private volatile long capacityBytes = Long.MAX_VALUE;
+  private volatile Duration stall = Duration.ofMillis(1);
   private volatile boolean hasReallyFailed;
 
   Probe(Watch watch, Driver real, DeviceInfo info) {
     super(watch, Call.CLOSE_DRIVER);
     this.real = real;
     maxAllocationBytes = info.maxAllocationBytes();
-    ballast = new Ballast(real, Longs.min(1 << 18, maxAllocationBytes, info.totalBytes() / 64));
+    ballast = new Ballast(real, info);
   }
 
   /** Returns how many calls of these kinds there have been. */
@@ -81,6 +80,11 @@ public final class Probe extends Handle implements Driver {
     backlog.hold(stream.name());
   }
 
+  /** Sets how long the real driver is kept busy before held work that another queue waits for. */
+  public void stallFor(Duration time) {
+    stall = time;
+  }
+
   /** Lets all work run, and fails if a call since {@link #hold} made the holder wait for it. */
   public void release() {
     assertFalse(backlog.release(), "A call that must not wait, waited for queued work");
@@ -111,6 +115,13 @@ public final class Probe extends Handle implements Driver {
     Memory from = memoryOf(source);
     Memory to = memoryOf(target);
     nativeWork.get().add(queue -> queue.copy(from, sourceOffset, to, targetOffset, byteSize));
+  }
+
+  /**
+   * Returns whether the real queue behind a probe's has the method for a strided copy or a fill.
+   */
+  public static boolean mayTake(CommandQueue queue, Call call) {
+    return ((ProbeQueue) queue).mayTake(call);
   }
 
   /** Throws if Ferry made an illegal request, or closed the driver and left something open. */
@@ -182,6 +193,10 @@ public final class Probe extends Handle implements Driver {
     return real;
   }
 
+  Ballast ballast() {
+    return ballast;
+  }
+
   Backlog backlog() {
     return backlog;
   }
@@ -189,7 +204,7 @@ public final class Probe extends Handle implements Driver {
   /** Keeps a real queue busy, so that the driver's own wait for it has something to wait for. */
   void stall(CommandQueue queue) {
     try {
-      ballast.load(queue, STALL);
+      ballast.load(queue, stall);
     } catch (DeviceOutOfMemoryException full) {
       // The test is about a full device, and the order of the commands is the same without it.
     }

@@ -48,6 +48,10 @@ final class ProbeQueue extends Handle implements CommandQueue {
     return progress;
   }
 
+  boolean mayTake(Call call) {
+    return late.mayTake(call);
+  }
+
   /** Makes every later marker report {@code cause}. */
   void failWith(RuntimeException cause) {
     failure = cause;
@@ -221,6 +225,7 @@ final class ProbeQueue extends Handle implements CommandQueue {
         }
       }
     } finally {
+      probe.ballast().unload(real);
       progress.finishThrough(progress.given());
     }
     watch.require(

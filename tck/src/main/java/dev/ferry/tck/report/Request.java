@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What to run.
@@ -21,6 +23,9 @@ public record Request(
     String selector, long seed, List<String> rules, Size size, Duration timeLimit) {
   private static final List<String> PROPERTIES =
       List.of("reduced", "require", "rule", "seed", "thorough", "timeLimit");
+  private static final Pattern DURATION =
+      Pattern.compile(
+          "(?i)(?<count>-?\\d{1,9})\\s*(s|secs?|seconds?|(?<minutes>m|mins?|minutes?))?");
   private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
 
   /** Refuses a time limit that nothing could meet. */
@@ -46,7 +51,7 @@ public record Request(
         number("seed", 1),
         Splitter.on(',').trimResults().omitEmptyStrings().splitToList(property("rule")),
         thorough ? Size.THOROUGH : reduced ? Size.REDUCED : Size.DEFAULT,
-        Duration.ofSeconds(number("timeLimit", 120)));
+        duration("timeLimit"));
   }
 
   /** Returns this request with another seed. */
@@ -96,11 +101,26 @@ public record Request(
   }
 
   private static long number(String name, long unset) {
-    Long value = property(name).isEmpty() ? Long.valueOf(unset) : Longs.tryParse(property(name));
+    Long value =
+        property(name).isEmpty()
+            ? Long.valueOf(unset)
+            : Longs.tryParse(property(name).replace("_", ""));
     if (value == null) {
       throw malformed(name, "a whole number");
     }
     return value;
+  }
+
+  private static Duration duration(String name) {
+    if (property(name).isEmpty()) {
+      return Duration.ofMinutes(2);
+    }
+    Matcher parts = DURATION.matcher(property(name).replace("_", ""));
+    if (!parts.matches()) {
+      throw malformed(name, "a time such as 90, 90s or 5min");
+    }
+    long count = Long.parseLong(parts.group("count"));
+    return parts.group("minutes") == null ? Duration.ofSeconds(count) : Duration.ofMinutes(count);
   }
 
   private static IllegalArgumentException malformed(String name, String wanted) {

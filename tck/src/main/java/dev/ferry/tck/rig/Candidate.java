@@ -34,6 +34,7 @@ public final class Candidate implements AutoCloseable {
   private final DeviceInfo info;
   private final Map<Kernel, CompiledKernel> kernels = new ConcurrentHashMap<>();
   private @Nullable Driver shared;
+  private @Nullable Epoch epoch;
 
   private Candidate(Backend backend, List<DeviceInfo> devices, DeviceInfo info) {
     this.backend = backend;
@@ -84,8 +85,21 @@ public final class Candidate implements AutoCloseable {
   synchronized Driver sharedDriver() {
     if (shared == null) {
       shared = newDriver();
+      epoch = Epoch.of(shared).orElse(null);
     }
     return new Borrowed(shared, kernels);
+  }
+
+  synchronized Optional<Epoch> epoch() {
+    var _ = sharedDriver();
+    return Optional.ofNullable(epoch);
+  }
+
+  /** Returns the device after this one, or the first after the last, if that is another. */
+  Optional<Candidate> next() {
+    return Optional.of(devices.get((info.index() + 1) % devices.size()))
+        .filter(other -> other.index() != info.index())
+        .map(other -> new Candidate(backend, devices, other));
   }
 
   Driver newDriver() {
@@ -98,12 +112,13 @@ public final class Candidate implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    Driver driver = shared;
-    shared = null;
-    kernels.values().forEach(CompiledKernel::close);
-    kernels.clear();
-    if (driver != null) {
-      driver.close();
+    try (Driver _ = shared;
+        Epoch _ = epoch) {
+      kernels.values().forEach(CompiledKernel::close);
+    } finally {
+      shared = null;
+      epoch = null;
+      kernels.clear();
     }
   }
 }

@@ -51,6 +51,11 @@ final class Geometry {
     return (int) offset;
   }
 
+  <S> Span<S> span(S storage, int elementBytes) {
+    long[] strides = axes.stream().mapToLong(axis -> axis.stride() * elementBytes).toArray();
+    return new Span<>(storage, offset * elementBytes, elementBytes, extents(), strides);
+  }
+
   Geometry subBuffer(long start, long length) {
     return dense(offset + start, ROW_MAJOR, length);
   }

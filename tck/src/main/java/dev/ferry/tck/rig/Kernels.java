@@ -12,6 +12,7 @@ import static dev.ferry.DataType.INT64;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.DataType.UINT8;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import dev.ferry.DataType;
 import dev.ferry.Kernel;
@@ -38,7 +39,7 @@ public final class Kernels {
           .scalar("n", INT32)
           .inOut("x", INT32)
           .c("x[i] = (int32_t) ((uint32_t) x[i] + (uint32_t) n);")
-          .java(each((a, i) -> put(a, "x", INT32, i, at(a, "x", INT32, i) + a.scalar("n", INT32))))
+          .java((a, from, to) -> add(a.segment("x"), a.scalar("n", INT32), from, to))
           .build();
 
   /** {@code y += a * x}, on floats. */
@@ -122,10 +123,18 @@ public final class Kernels {
   /** Launches {@link #ADD} on {@code x}, and adds in its shadow. */
   public static void add(Rig rig, Stream stream, int n, Shadowed<Integer> x) {
     long items = x.array().length();
-    rig.note(
-        "%s.launch(add, %s, %s, %s); // x[i] += n".formatted(rig.variable(stream), items, n, x));
     stream.launch(ADD, items, n, x.array());
-    x.modelEach(value -> value + n);
+    String name = rig.variable(stream);
+    x.modelContiguous(
+        () -> "%s.launch(add, %s, %s, %s); // x[i] += n".formatted(name, items, n, x),
+        bytes -> add(bytes, n, 0, items));
+  }
+
+  /** Adds {@code n} to the integers {@code [from, to)} of {@code x}, as {@link #ADD} does. */
+  public static void add(MemorySegment x, int n, long from, long to) {
+    for (long i = from; i < to; i++) {
+      x.setAtIndex(JAVA_INT_UNALIGNED, i, x.getAtIndex(JAVA_INT_UNALIGNED, i) + n);
+    }
   }
 
   /** Returns the cube of the row less the square of the column, in a grid of 129 by 129. */

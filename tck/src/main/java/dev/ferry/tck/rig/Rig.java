@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
+import com.google.common.primitives.Longs;
 import dev.ferry.Capability;
 import dev.ferry.DataType;
 import dev.ferry.Device;
@@ -54,8 +55,6 @@ public final class Rig implements AutoCloseable {
   /** 2<sup>30</sup>. */
   public static final long GIB = 1L << 30;
 
-  private static final int LINES_SHOWN = 12;
-
   private final Candidate candidate;
   private final long seed;
   private final Size size;
@@ -64,7 +63,7 @@ public final class Rig implements AutoCloseable {
   private final Supplier<Device> device;
   private final Deque<AutoCloseable> kept = new ConcurrentLinkedDeque<>();
   private final List<Shadowed<?>> shadowed = new ArrayList<>();
-  private final List<String> script = new ArrayList<>();
+  private final Script script = new Script();
   private int arraysMade;
   private volatile @Nullable String awaited;
 
@@ -83,6 +82,12 @@ public final class Rig implements AutoCloseable {
         Suppliers.memoize(
             () -> {
               Probe made = new Watch().open(driver, candidate.info());
+              kept.addLast(
+                  () -> {
+                    if (!made.isClosed()) {
+                      made.close();
+                    }
+                  });
               kept.addLast(made::verify);
               return made;
             });
@@ -113,6 +118,20 @@ public final class Rig implements AutoCloseable {
   /** Returns a rig with a real driver of its own, which closes with its device. */
   public Rig independent() {
     return keep(new Rig(candidate, random.nextLong(), size, candidate::newDriver, options()));
+  }
+
+  /** Returns a rig on the backend's next device, or ends the test if there is only this one. */
+  public Rig onSecondDevice() {
+    Candidate second =
+        candidate
+            .next()
+            .orElseThrow(() -> Skip.notApplicable("Backend.devices: there is one device"));
+    return keep(new Rig(second, random.nextLong(), size, second::newDriver, options()));
+  }
+
+  /** Returns the timed marker that is as old as the shared driver, if that has a clock. */
+  public Optional<Epoch> epoch() {
+    return candidate.epoch();
   }
 
   /** Returns a rig that starts from {@code otherSeed}, for the caller to close. */
@@ -164,9 +183,18 @@ public final class Rig implements AutoCloseable {
     };
   }
 
-  /** Returns {@code bytes}, or less if the run is reduced or the device is small. */
+  /** Returns whether the run is for a simulator. */
+  public boolean isReduced() {
+    return size == Size.REDUCED;
+  }
+
+  /** Returns {@code bytes}, or less if the run is reduced, or the device or the heap is small. */
   public int fit(int bytes) {
-    long room = Math.min(info().maxAllocationBytes(), info().totalBytes() / 8);
+    long room =
+        Longs.min(
+            info().maxAllocationBytes(),
+            info().totalBytes() / 8,
+            Runtime.getRuntime().maxMemory() / 8);
     return (int) Math.min(scaled(Math.min(bytes, 64 * KIB), bytes, bytes), room);
   }
 
@@ -232,19 +260,24 @@ public final class Rig implements AutoCloseable {
   /** Returns a new array whose storage holds {@code bytes}. */
   public <T> Shadowed<T> holding(
       byte[] bytes, Kind kind, DataType<T> type, Layout layout, long... extents) {
-    Shadowed<T> made = fresh(kind, type, layout, extents);
+    Shadowed<T> made = declare(" // then filled with noise", kind, type, layout, extents);
     System.arraycopy(bytes, 0, made.shadow(), 0, bytes.length);
     if (made.array() instanceof HostArray<T> host) {
       host.segment().copyFrom(MemorySegment.ofArray(bytes));
     } else {
       stream().copy(HostArray.of(bytes), made.array().reinterpret(INT8));
     }
-    script.set(script.size() - 1, script.getLast() + " // then filled with noise");
+
     return made;
   }
 
   /** Returns a new array that nothing has touched, and that should read as zero. */
   public <T> Shadowed<T> fresh(Kind kind, DataType<T> type, Layout layout, long... extents) {
+    return declare("", kind, type, layout, extents);
+  }
+
+  private <T> Shadowed<T> declare(
+      String comment, Kind kind, DataType<T> type, Layout layout, long... extents) {
     int bytes = Math.toIntExact(byteSize(type, extents));
     requireRoom(kind == PLAIN ? 0 : bytes);
     String shape = layout + (extents.length == 0 ? "" : ", ") + Literal.list(extents);
@@ -255,8 +288,10 @@ public final class Rig implements AutoCloseable {
           case PINNED -> keep(device().allocatePinned(type, layout, extents));
           case PLAIN -> HostArray.of(type, plainMemory(bytes)).reshape(layout, extents);
         };
-    note(
-        "var %s = %s;"
+    Shadowed<T> made = new Shadowed<>(name, array.named(name), layout, new byte[bytes], script);
+    script.declare(
+        made,
+        "var %s = %s;%s"
             .formatted(
                 name,
                 switch (kind) {
@@ -265,8 +300,8 @@ public final class Rig implements AutoCloseable {
                   case PLAIN ->
                       "HostArray.of(%s, MemorySegment.ofArray(new byte[%s])).reshape(%s)"
                           .formatted(type, bytes, shape);
-                }));
-    Shadowed<T> made = new Shadowed<>(name, array.named(name), layout, new byte[bytes], this::note);
+                },
+                comment));
     shadowed.add(made);
     return made;
   }
@@ -298,9 +333,9 @@ public final class Rig implements AutoCloseable {
 
   /** Copies on {@code stream}, and in the shadows. */
   public <T> void copy(Stream stream, Shadowed<T> source, Shadowed<T> target) {
-    note("%s.copy(%s, %s);".formatted(variable(stream), source, target));
+    String name = variable(stream);
+    target.modelCopy(() -> "%s.copy(%s, %s);".formatted(name, source, target), source);
     stream.copy(source.array(), target.array());
-    target.modelCopy(source);
   }
 
   /** Fills on the default stream, and in the shadow. */
@@ -310,16 +345,17 @@ public final class Rig implements AutoCloseable {
 
   /** Fills on {@code stream}, and in the shadow. */
   public <T> void fill(Stream stream, Shadowed<T> target, T value) {
-    note("%s.fill(%s, %s);".formatted(variable(stream), target, Literal.of(value)));
+    String name = variable(stream);
+    target.modelFill(() -> "%s.fill(%s, %s);".formatted(name, target, Literal.of(value)), value);
     stream.fill(target.array(), value);
-    target.modelFill(value);
   }
 
   /** Sets one element of a host array of rank 1, and of its shadow. */
   public <T> void set(Shadowed<T> target, long index, T value) {
-    note("%s.set(%s, %s);".formatted(target, index, Literal.of(value)));
+    target
+        .select(0, index)
+        .modelFill(() -> "%s.set(%s, %s);".formatted(target, index, Literal.of(value)), value);
     target.host().set(index, value);
-    target.select(0, index).modelFill(value);
   }
 
   /** Closes an array, whose shadow is no longer compared. */
@@ -329,6 +365,7 @@ public final class Rig implements AutoCloseable {
       kept.remove(array.root().array());
     }
     shadowed.remove(array.root());
+    script.forget(array.root());
     array.close();
   }
 
@@ -356,28 +393,27 @@ public final class Rig implements AutoCloseable {
     Optional<String> difference =
         Difference.of(root + "'s storage", root.array().type(), root.shadow(), actual);
     if (difference.isPresent()) {
-      int hidden = Math.max(0, script.size() - LINES_SHOWN);
+
       fail(
-          "%s It was read %s, after:%s\n  %s"
+          "%s It was read %s, after:%s"
               .formatted(
                   difference.get(),
                   root.array() instanceof HostArray
                       ? "by segment()"
                       : "by %s.copy".formatted(variable(stream)),
-                  hidden == 0 ? "" : "\n  // " + hidden + " earlier lines, then",
-                  String.join("\n  ", script.subList(hidden, script.size()))));
+                  script.trace(root, Arrays.mismatch(root.shadow(), actual))));
     }
     return actual;
   }
 
   /** Adds a line of Java to what a failure shows. */
   public void note(String line) {
-    script.add(line);
+    script.remark(line);
   }
 
   /** Returns what the test has done, as lines of Java. */
   public List<String> script() {
-    return List.copyOf(script);
+    return script.lines();
   }
 
   /** Returns what the script calls {@code stream}. */

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -32,10 +33,10 @@ public final class Shadowed<T> {
   private final String source;
   private final byte[] shadow;
   private final Shadowed<T> root;
-  private final Consumer<String> notes;
+  private final Script script;
 
-  Shadowed(String name, NdArray<T> array, Layout layout, byte[] shadow, Consumer<String> notes) {
-    this.notes = notes;
+  Shadowed(String name, NdArray<T> array, Layout layout, byte[] shadow, Script script) {
+    this.script = script;
     this.array = array;
     this.shadow = shadow;
     geometry = Geometry.dense(0, layout, array.extents());
@@ -49,7 +50,7 @@ public final class Shadowed<T> {
     source = parent.source + "." + call;
     shadow = parent.shadow;
     root = parent.root;
-    notes = parent.notes;
+    script = parent.script;
     assertArrayEquals(geometry.extents(), array.extents(), () -> "The extents of " + source);
   }
 
@@ -174,23 +175,22 @@ public final class Shadowed<T> {
 
   /** Notes that the elements should now be those of {@code from}. */
   public void expectCopyOf(Shadowed<T> from) {
-    notes.accept("// a call that should make %s a copy of %s".formatted(this, from));
-    modelCopy(from);
+    modelCopy(() -> "// a call that should make %s a copy of %s".formatted(this, from), from);
   }
 
   /** Notes that each element should now be {@code value}. */
   public void expectAll(T value) {
-    notes.accept("// a call that should fill %s with %s".formatted(this, Literal.of(value)));
-    modelFill(value);
+    modelFill(
+        () -> "// a call that should fill %s with %s".formatted(this, Literal.of(value)), value);
   }
 
   /** Notes that each element should now be {@code change} of what it was. */
   public void expectEach(UnaryOperator<T> change) {
-    notes.accept("// a call that should change each element of " + this);
-    modelEach(change);
+    modelEach(() -> "// a call that should change each element of " + this, change);
   }
 
-  void modelCopy(Shadowed<T> from) {
+  void modelCopy(Supplier<String> line, Shadowed<T> from) {
+    script.copy(line, from.span(), span());
     int size = elementBytes();
     if (geometry.isLine() && from.geometry.isLine()) {
       System.arraycopy(
@@ -204,20 +204,39 @@ public final class Shadowed<T> {
     }
   }
 
-  void modelFill(T value) {
+  void modelFill(Supplier<String> line, T value) {
+    script.write(line, span());
     byte[] element = new byte[elementBytes()];
     array.type().write(MemorySegment.ofArray(element), 0, value);
+    if (geometry.isLine()) {
+      Span.repeat(
+          element, shadow, geometry.first() * element.length, geometry.length() * element.length);
+      return;
+    }
     for (int place : geometry.places()) {
       System.arraycopy(element, 0, shadow, place * element.length, element.length);
     }
   }
 
-  void modelEach(UnaryOperator<T> change) {
+  void modelEach(Supplier<String> line, UnaryOperator<T> change) {
+    script.write(line, span());
     MemorySegment bytes = MemorySegment.ofArray(shadow);
     for (int place : geometry.places()) {
       long at = (long) place * elementBytes();
       array.type().write(bytes, at, change.apply(array.type().read(bytes, at)));
     }
+  }
+
+  /** Lets {@code change} work on the bytes of a contiguous view. */
+  void modelContiguous(Supplier<String> line, Consumer<MemorySegment> change) {
+    script.write(line, span());
+    if (array.length() > 0) {
+      change.accept(MemorySegment.ofArray(shadow).asSlice(span().offset(), array.byteSize()));
+    }
+  }
+
+  private Span<Shadowed<T>> span() {
+    return geometry.span(root, elementBytes());
   }
 
   /** Closes the array that owns the storage, unless that is plain. */

@@ -3,7 +3,6 @@ package dev.ferry.tck.rules;
 import static dev.ferry.DataType.FLOAT32;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferry.DeviceArray;
@@ -53,11 +52,6 @@ final class CFacts {
             .scalar("h", FLOAT32)
             .out("y", INT32)
             .c(body.toString())
-            // For a simulated device, which runs this in place of compiled code.
-            .java(
-                (arguments, _, _) ->
-                    IntStream.range(0, facts.size())
-                        .forEach(k -> arguments.segment("y").setAtIndex(JAVA_INT, k, HOLDS)))
             .build();
     int[] found = new int[facts.size()];
     DeviceArray<Integer> y = rig.allocate(INT32, found.length);

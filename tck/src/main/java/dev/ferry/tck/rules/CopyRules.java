@@ -283,4 +283,18 @@ final class CopyRules {
     other.close();
     rig.assertMatchesShadow();
   }
+
+  @Rule("COPY-5")
+  void copiesReachASecondDeviceOfTheBackend(Rig rig) {
+    Rig other = rig.onSecondDevice();
+    int length = Math.min(rig.fit(5 * MIB), other.fit(5 * MIB)) / 8;
+    for (Kind kind : List.of(DEVICE, PINNED)) {
+      Shadowed<Long> far = other.noise(kind, INT64, length);
+      Shadowed<Long> near = rig.noise(DEVICE, INT64, length);
+      rig.copy(far.subBuffer(1, length / 2), near.subBuffer(0, length / 2));
+      other.copy(near.slice(0, length - 100, length, 2), far.subBuffer(3, 50));
+      other.assertMatchesShadowAndClear();
+      rig.assertMatchesShadowAndClear();
+    }
+  }
 }

@@ -157,7 +157,7 @@ final class EventRules {
   }
 
   @Rule("ORDER-8")
-  void timedWaitIsInterruptible(Rig rig) {
+  void timedWaitIsInterruptible(Rig rig) throws InterruptedException {
     Runnable assertArrived = slowDownload(rig, () -> hold(rig, rig.stream()));
     Event event = rig.stream().record();
     CompletableFuture<Thread> waiter = new CompletableFuture<>();
@@ -167,6 +167,9 @@ final class EventRules {
               waiter.complete(Thread.currentThread());
               assertThrows(InterruptedException.class, () -> event.await(Duration.ofDays(1)));
             });
+    rig.eventually(
+        "the wait to start",
+        () -> wait.isDone() || waiter.join().getState() == Thread.State.TIMED_WAITING);
     waiter.join().interrupt();
     Crowd.join(wait);
     rig.probe().release();

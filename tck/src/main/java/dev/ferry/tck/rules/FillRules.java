@@ -32,10 +32,13 @@ final class FillRules {
 
   @Rule("FILL-1")
   void fillKeepsExactBits(Rig rig, Kind kind) {
-    for (int bits : new int[] {0x80000000, 0x7fc12345, 0xffc00001, 1}) {
+    for (int bits : new int[] {0x80000000, 0x7fc12345, 0xffc00001, 0x7f800001, 0xffa00000, 1}) {
       rig.fill(rig.noise(kind, FLOAT32, 5), Float.intBitsToFloat(bits));
     }
-    for (long bits : new long[] {Long.MIN_VALUE, 0x7ff8123456789abcL, 1, 0x0101010101010100L}) {
+    for (long bits :
+        new long[] {
+          Long.MIN_VALUE, 0x7ff8123456789abcL, 0x7ff0000000000001L, 1, 0x0101010101010100L
+        }) {
       rig.fill(rig.noise(kind, FLOAT64, 5), Double.longBitsToDouble(bits));
     }
     rig.fill(rig.noise(kind, COMPLEX64, 5), new ComplexFloat(0f, -0f));

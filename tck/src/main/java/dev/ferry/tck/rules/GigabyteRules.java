@@ -38,9 +38,16 @@ final class GigabyteRules {
     long length = (1L << 28) + 1;
     DeviceArray<Double> array = rig.allocate(FLOAT64, length);
     rig.stream().fill(array, 1.5);
-    double[] samples = new double[9];
-    rig.stream().copy(array.slice(0, 0, length, 1L << 25), HostArray.of(samples));
-    assertArrayEquals(new double[] {1.5, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5}, samples);
+    rig.stream().fill(array.slice(0, 0, length, 1L << 25), 2.5);
+    // Plain copies read each sample between its neighbours, which a wrong stride would mix up.
+    for (long place = 0; place < length; place += 1L << 25) {
+      long from = Math.max(0, place - 1);
+      double[] window = new double[(int) (Math.min(length, place + 2) - from)];
+      rig.stream().copy(array.subBuffer(from, window.length), HostArray.of(window));
+      for (int k = 0; k < window.length; k++) {
+        assertEquals(from + k == place ? 2.5 : 1.5, window[k], "Element " + (from + k));
+      }
+    }
   }
 
   @Rule(value = "VIEW-1", thorough = true)

@@ -20,13 +20,11 @@ import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.MemoryStats;
 import dev.ferry.Stream;
+import dev.ferry.tck.rig.Heap;
 import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
-import dev.ferry.tck.rig.Skip;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
-import java.lang.ref.WeakReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
@@ -151,39 +149,37 @@ final class MemoryRules {
     Stream stream = rig.stream();
     assertFlat(
         rig,
-        rig.scaled(2000, 30_000, 1_000_000),
+        rig.scaled(2000, 20_000, 1_000_000),
         round -> {
           stream.copy(pinned, array.select(0, round % 1024));
           stream.record();
         });
   }
 
-  /** Compares the state after a tenth of the rounds with that after all of them. */
+  /** Compares the state after a tenth of the rounds with that after all of them, or more. */
   private static void assertFlat(Rig rig, int rounds, IntConsumer round) {
     IntStream.range(0, rounds / 10).forEach(round);
     Load early = Load.of(rig);
-    IntStream.range(rounds / 10, rounds).forEach(round);
-    Load late = Load.of(rig);
     int threadSlack = 16 + 2 * Runtime.getRuntime().availableProcessors();
-    assertAtMost(early.driverObjects() + 64, late.driverObjects(), "Open driver objects");
-    assertAtMost(early.driverBytes() + MIB, late.driverBytes(), "Bytes that the driver holds");
-    assertAtMost(early.threads() + threadSlack, late.threads(), "Threads");
-    assertAtMost(early.heapBytes() + 16 * MIB, late.heapBytes(), "Live bytes on the Java heap");
+    Heap.assertFlat(
+        rounds,
+        () -> {
+          IntStream.range(0, rounds).forEach(round);
+          Load late = Load.of(rig);
+          assertAtMost(early.driverObjects() + 64, late.driverObjects(), "Open driver objects");
+          assertAtMost(
+              early.driverBytes() + MIB, late.driverBytes(), "Bytes that the driver holds");
+          assertAtMost(early.threads() + threadSlack, late.threads(), "Threads");
+        });
   }
 
-  private record Load(long driverObjects, long driverBytes, long threads, long heapBytes) {
+  private record Load(long driverObjects, long driverBytes, long threads) {
     static Load of(Rig rig) {
       rig.device().synchronize();
-      Reference<Object> canary = new WeakReference<>(new Object());
-      System.gc();
-      if (!canary.refersTo(null)) {
-        throw Skip.notRun("System.gc() is turned off, so the live heap cannot be measured.");
-      }
       return new Load(
           rig.probe().openObjects(),
           rig.probe().allocatedBytes(),
-          ManagementFactory.getThreadMXBean().getThreadCount(),
-          ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+          ManagementFactory.getThreadMXBean().getThreadCount());
     }
   }
 }

@@ -4,11 +4,13 @@ import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT64;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
+import static dev.ferry.tck.rules.Steps.hold;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferry.Device;
 import dev.ferry.HostArray;
+import dev.ferry.Priority;
 import dev.ferry.Stream;
 import dev.ferry.tck.probe.Call;
 import dev.ferry.tck.rig.Kind;
@@ -16,6 +18,8 @@ import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -84,6 +88,60 @@ final class OrderRules {
         rig.copy(second, late, tail);
       }
       second.synchronize();
+      rig.assertMatchesShadowAndClear();
+    }
+  }
+
+  @Rule("ORDER-2")
+  void eachOfADozenStreamsWaitsForEachOther(Rig rig) {
+    Device device = rig.device();
+    List<Stream> streams =
+        new ArrayList<>(
+            List.of(
+                device.defaultStream(),
+                device.uploadStream(),
+                device.downloadStream(),
+                device.computeStream()));
+    for (int k = 0; k < 9; k++) {
+      streams.add(rig.keep(device.newStream("s" + k, Priority.values()[k % 3])));
+    }
+    rig.probe().stallFor(Duration.ofMillis(rig.scaled(1, 4, 30)));
+    Shadowed<Integer> source = rig.noise(PINNED, INT32, streams.size() * streams.size(), 4);
+    Shadowed<Integer> shared = rig.noise(DEVICE, INT32, 4);
+    Shadowed<Integer> copies = rig.noise(DEVICE, INT32, streams.size() * streams.size(), 4);
+    int row = 0;
+    // One pair at a time, since a reader that does wait may get a lazy producer going.
+    for (Stream producer : streams) {
+      for (Stream reader : streams) {
+        if (reader != producer) {
+          rig.copy(hold(rig, producer), source.select(0, row), shared);
+          rig.copy(reader, shared, copies.select(0, row++));
+          rig.probe().release();
+          reader.synchronize();
+        }
+      }
+    }
+    rig.assertMatchesShadow();
+  }
+
+  @Rule("ORDER-2")
+  void stridedCopiesAndFillsWaitForAHeldStream(Rig rig) {
+    Stream producer = rig.device().uploadStream();
+    for (int second = 0; second < 3; second++) {
+      Shadowed<Integer> shared = rig.noise(DEVICE, INT32, 4, 12);
+      Shadowed<Integer> source = rig.noise(DEVICE, INT32, 4, 12);
+      Shadowed<Integer> target = rig.noise(DEVICE, INT32, 4, 12);
+      hold(rig, producer);
+      rig.fill(producer, shared, 1);
+      rig.copy(producer, source.slice(1, 0, 5, 1), shared.slice(1, 2, 7, 1));
+      switch (second) {
+        case 0 -> rig.copy(shared.slice(1, 1, 9, 1), target.slice(1, 3, 11, 1));
+        case 1 -> rig.fill(shared.slice(1, 4, 9, 1), 2);
+        default -> rig.fill(shared.select(0, 2), 3);
+      }
+      // A driver with no fill of its own may make Ferry wait for a staging slot.
+      rig.probe().abandon();
+      rig.stream().synchronize();
       rig.assertMatchesShadowAndClear();
     }
   }

@@ -6,6 +6,7 @@ import static dev.ferry.Layout.ROW_MAJOR;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.DataType;
 import dev.ferry.NdArray;
@@ -77,5 +78,17 @@ final class Steps {
     if (!rig.probe().runsOnHost()) {
       throw Skip.notApplicable("Driver.runsOnHost: the device runs no Java kernels");
     }
+  }
+
+  static Skip noClock() {
+    return Skip.notApplicable("CommandQueue.tryRecordTimed: the driver has no clock");
+  }
+
+  static void assertFreeBytesAreInRange(Rig rig) {
+    long total = rig.info().totalBytes();
+    long free = rig.probe().freeBytes().orElse(0);
+    assertTrue(
+        0 <= free && free <= total,
+        "freeBytes() is %s, on a device of %s bytes".formatted(free, total));
   }
 }

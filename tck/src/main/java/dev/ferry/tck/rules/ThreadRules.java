@@ -44,11 +44,13 @@ final class ThreadRules {
     crowd.run(
         threads,
         number -> {
-          stream.fill(onDevice.select(0, number), (byte) 0);
+          stream.fill(onDevice.select(0, number), (byte) number);
           stream.copy(onDevice.select(0, number), pinned.select(0, number));
           stream.record().await();
           byte[] actual = kept.asSlice((long) number * part, part).toArray(JAVA_BYTE);
-          Difference.assertNone("part " + number, INT8, new byte[part], actual);
+          byte[] expected = new byte[part];
+          Arrays.fill(expected, (byte) number);
+          Difference.assertNone("part " + number, INT8, expected, actual);
         });
   }
 

@@ -78,7 +78,7 @@ public final class Kit {
     for (String wanted : request.rules()) {
       if (all.stream().noneMatch(check -> answersTo(check, wanted))) {
         throw new IllegalArgumentException(
-            "There is no rule '%s'. Name one such as COPY-3, or a group: %s."
+            "There is no rule '%s'. Name one such as COPY-3, or a group: %s. Put commas between several."
                 .formatted(
                     wanted,
                     RULES.stream().map(Rule::group).distinct().collect(Collectors.joining(", "))));

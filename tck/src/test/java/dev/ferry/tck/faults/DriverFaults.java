@@ -1,11 +1,13 @@
 package dev.ferry.tck.faults;
 
 import static dev.ferry.tck.rig.Expectations.refuses;
-import static dev.ferry.tck.rig.Rig.KIB;
+import static java.util.Objects.requireNonNull;
 
 import dev.ferry.DeviceException;
 import dev.ferry.Priority;
 import dev.ferry.spi.CommandQueue;
+import dev.ferry.spi.KernelArgument;
+import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
 import dev.ferry.tck.report.Size;
 import dev.ferry.tck.toy.FullQueue;
@@ -67,6 +69,30 @@ final class DriverFaults {
         new Fault("each marker leaks on the heap", "MEM-3", Toy.MINIMAL.withQueues(Hoarding::new))
             .saying("Java heap")
             .foundBy("ignoredEventsLeaveNothing", Size.REDUCED),
+        new Fault("each fill leaks its pattern", "MEM-3", hoardingPatterns())
+            .saying("Java heap")
+            .dearlyFoundBy("commandsAndMarkersLeaveNothingOnTheHeap"),
+        new Fault(
+                "the second device has the first one's context",
+                "LIFE-6",
+                refusing(driver -> () -> driver.index() == 1))
+            .saying(REFUSAL)
+            .foundBy("secondDeviceWorksBesideTheFirst"),
+        new Fault(
+                "fills alone do not set the context", "ORDER-7", Toy.FULL.withQueues(Careless::new))
+            .saying(REFUSAL)
+            .foundBy("everyCallWorksOnAnyThread"),
+        new Fault(
+                "an interrupt refuses a command",
+                "ORDER-7",
+                refusing(_ -> () -> Thread.currentThread().isInterrupted()))
+            .saying(REFUSAL)
+            .foundBy("everyCallWorksOnAnyThread"),
+        new Fault("launches pass their scalars through one buffer", "ORDER-7", sharingScalars())
+            .foundBy("threadsGiveOneKindOfCommandAtOnce", Size.DEFAULT),
+        new Fault("polling does not see an error", "ERROR-2", Toy.HOST.withQueues(Blind::new))
+            .saying("nothing was thrown")
+            .foundBy("markersReportAFailedTask"),
         new Fault("an error is swallowed", "ERROR-2", Toy.HOST.withQueues(Swallowing::new))
             .saying("nothing was thrown"),
         new Fault(
@@ -184,7 +210,7 @@ final class DriverFaults {
 
     @Override
     public ToyMarker record() {
-      hoard.add(new byte[16 * KIB]);
+      hoard.add(new byte[32]);
       return super.record();
     }
   }
@@ -197,6 +223,70 @@ final class DriverFaults {
     @Override
     public void run(Runnable task) {
       super.run(new FutureTask<>(task, true));
+    }
+  }
+
+  private static Toy hoardingPatterns() {
+    List<byte[]> hoard = new ArrayList<>();
+    return RegionFaults.fillingWith(
+        pattern -> {
+          hoard.add(pattern);
+          return pattern;
+        });
+  }
+
+  private static Toy sharingScalars() {
+    AtomicReference<KernelArgument> buffer = new AtomicReference<>();
+    return KernelFaults.passing(
+        argument -> {
+          if (argument instanceof KernelArgument.Array) {
+            return argument;
+          }
+          buffer.set(argument);
+          Thread.yield();
+          return requireNonNull(buffer.get());
+        });
+  }
+
+  private static final class Careless extends FullQueue {
+    private final ThreadLocal<Boolean> hasContext = ThreadLocal.withInitial(() -> false);
+
+    Careless(ToyDriver driver) {
+      super(driver);
+    }
+
+    @Override
+    protected void submit(Runnable command) {
+      hasContext.set(true);
+      super.submit(command);
+    }
+
+    @Override
+    public boolean tryFill(Region target, byte[] pattern) {
+      if (!hasContext.get()) {
+        throw new DeviceException(REFUSAL);
+      }
+      return super.tryFill(target, pattern);
+    }
+  }
+
+  private static final class Blind extends FullQueue {
+    Blind(ToyDriver driver) {
+      super(driver);
+    }
+
+    @Override
+    public ToyMarker record() {
+      return new ToyMarker(this, submitted()) {
+        @Override
+        public boolean isDone() {
+          try {
+            return super.isDone();
+          } catch (DeviceException e) {
+            return true;
+          }
+        }
+      };
     }
   }
 }

@@ -10,6 +10,8 @@ import dev.ferry.tck.report.Outcome;
 import dev.ferry.tck.report.Report;
 import dev.ferry.tck.report.Request;
 import dev.ferry.tck.report.Result;
+import dev.ferry.tck.rig.Script;
+import dev.ferry.tck.rig.Span;
 import dev.ferry.tck.runner.Kit;
 import dev.ferry.tck.runner.Run;
 import dev.ferry.tck.toy.Toy;
@@ -43,6 +45,46 @@ class FailureTest {
         "but was",
         "stream.fill(a0.subBuffer(5, 9), 3);",
         "./ferry tck --backend toy --rule VIEW-3 --seed 7 --reduced");
+  }
+
+  @Test
+  void failureShowsTheStepsThatTouchedTheWrongBytes() {
+    Script script = new Script();
+    script.declare("a", "declare a");
+    script.declare("b", "declare b");
+    script.declare("c", "declare c");
+    script.write(() -> "write the source", Span.of("a", 12, 4));
+    script.write(() -> "write beside the source", Span.of("a", 8, 4));
+    script.copy(
+        () -> "transpose",
+        new Span<>("a", 0, 4, new long[] {2, 3}, new long[] {4, 12}),
+        Span.of("b", 0, 24));
+    for (int k = 0; k < 100; k++) {
+      script.write(() -> "write elsewhere", Span.of("c", 0, 24));
+    }
+    script.write(() -> "write far away", Span.of("b", 20, 4));
+    script.write(() -> "write around it", new Span<>("b", 0, 4, new long[] {2}, new long[] {8}));
+
+    assertEquals(
+        List.of(
+            "declare a",
+            "declare b",
+            "write the source",
+            "transpose",
+            "write around it // the nearest write to other bytes",
+            "// Other steps, which are left out: 102"),
+        script.trace("b", 5).strip().lines().map(String::strip).toList());
+  }
+
+  @Test
+  void failureShowsAnEarlyStepBehindThousands() {
+    Toy toy =
+        CopyFaults.copying(copy -> copy.byteSize() == 3 && copy.to() < 256 ? copy.sized(2) : copy);
+    String message =
+        run(toy.request("everyPairOfAlignmentsWithEveryTail")).results().getFirst().message();
+
+    assertMentions(message, "is byte 130 of", ", 128, 3);");
+    assertAtMost(16, message.lines().count(), message);
   }
 
   @Test

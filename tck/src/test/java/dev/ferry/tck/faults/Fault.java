@@ -16,12 +16,19 @@ import java.util.stream.Stream;
  * @param evidence what the failure must say, lest it fail for another reason
  * @param toy the device that makes it
  * @param tuning what the run needs beyond a reduced request for the rule
+ * @param isDear whether finding it takes so long that only a thorough build tries
  */
-record Fault(String name, String rule, String evidence, Toy toy, UnaryOperator<Request> tuning) {
+record Fault(
+    String name,
+    String rule,
+    String evidence,
+    Toy toy,
+    UnaryOperator<Request> tuning,
+    boolean isDear) {
   static final String WRONG_ELEMENT = "The first wrong element";
 
   Fault(String name, String rule, Toy toy) {
-    this(name, rule, WRONG_ELEMENT, toy, UnaryOperator.identity());
+    this(name, rule, WRONG_ELEMENT, toy, UnaryOperator.identity(), false);
   }
 
   static List<Fault> all() {
@@ -31,19 +38,38 @@ record Fault(String name, String rule, String evidence, Toy toy, UnaryOperator<R
             OrderFaults.all(),
             MemoryFaults.all(),
             DriverFaults.all(),
-            KernelFaults.all())
+            KernelFaults.all(),
+            LimitFaults.all(),
+            ShortcutFaults.all(),
+            WaitFaults.all(),
+            ClockFaults.all())
         .flatMap(List::stream)
         .toList();
   }
 
   Fault saying(String other) {
-    return new Fault(name, rule, other, toy, tuning);
+    return new Fault(name, rule, other, toy, tuning, isDear);
   }
 
   /** The fault shows only at {@code size}, where the rule's other tests would take too long. */
   Fault foundBy(String test, Size size) {
     return new Fault(
-        name, rule, evidence, toy, request -> request.withRules(List.of(test)).withSize(size));
+        name,
+        rule,
+        evidence,
+        toy,
+        request -> request.withRules(List.of(test)).withSize(size),
+        isDear);
+  }
+
+  /** One test of a reduced run shows the fault. */
+  Fault foundBy(String test) {
+    return foundBy(test, Size.REDUCED);
+  }
+
+  /** The fault shows at the default size, but only after a second or so. */
+  Fault dearlyFoundBy(String test) {
+    return new Fault(name, rule, evidence, toy, tuning, true).foundBy(test, Size.DEFAULT);
   }
 
   /** {@code test} never ends, so any time limit gives the same verdict. */
@@ -53,7 +79,8 @@ record Fault(String name, String rule, String evidence, Toy toy, UnaryOperator<R
         rule,
         "It hung",
         toy,
-        request -> request.withRules(List.of(test)).withTimeLimit(Duration.ofSeconds(1)));
+        request -> request.withRules(List.of(test)).withTimeLimit(Duration.ofSeconds(1)),
+        isDear);
   }
 
   @Override

@@ -122,7 +122,7 @@ final class KernelFaults {
             .foundBy("actionRunsOnceOnAPlatformThread", Size.REDUCED));
   }
 
-  private static Toy passing(UnaryOperator<KernelArgument> twist) {
+  static Toy passing(UnaryOperator<KernelArgument> twist) {
     return Toy.FULL.withQueues(
         driver ->
             new FullQueue(driver) {
@@ -134,7 +134,7 @@ final class KernelFaults {
             });
   }
 
-  private static Toy counting(LongUnaryOperator twist) {
+  static Toy counting(LongUnaryOperator twist) {
     return compiling(
         (kernel, _) ->
             new ToyKernel(
@@ -157,7 +157,7 @@ final class KernelFaults {
             });
   }
 
-  private static Toy compiling(BiFunction<Kernel, Supplier<CompiledKernel>, CompiledKernel> twist) {
+  static Toy compiling(BiFunction<Kernel, Supplier<CompiledKernel>, CompiledKernel> twist) {
     return Toy.FULL.withDrivers(
         toy ->
             new ToyDriver(toy) {

@@ -46,9 +46,37 @@ final class MemoryFaults {
             "freeing wipes the latest allocation", "LIFE-1", Toy.MINIMAL.withDrivers(Wiping::new)),
         new Fault("a small device leaks", "MEM-3", leaking.withMemory(SMALL, SMALL))
             .saying("no room")
-            .foundBy("freedMemoryComesBack", Size.REDUCED),
+            .foundBy("smallDeviceCanBeUsedManyTimesOver"),
         new Fault("a large device leaks", "MEM-3", leaking.with(INTEROP).withMemory(GIB, 64 * KIB))
-            .saying("Free bytes lost"),
+            .saying("Free bytes lost")
+            .foundBy("freedMemoryComesBack"),
+        new Fault("a large device that cannot tell leaks", "MEM-3", leaking)
+            .saying("Resident bytes")
+            .dearlyFoundBy("freedMemoryComesBack"),
+        new Fault(
+                "pinned memory leaks", "MEM-3", pinning(size -> Arena.global().allocate(size, 16)))
+            .saying("Resident bytes")
+            .dearlyFoundBy("freedMemoryComesBack"),
+        new Fault(
+                "the rounding of a size is not given back",
+                "MEM-3",
+                allocating((size, real) -> size % 256 == 0 ? real.apply(size) : padded(size, real))
+                    .with(INTEROP))
+            .saying("Free bytes lost")
+            .foundBy("freeBytesReturnToTheByte"),
+        new Fault(
+                "memory is aligned to 8 bytes",
+                "ARRAY-4",
+                pinning(size -> Arena.ofAuto().allocate(size + 8, 16).asSlice(8)))
+            .saying("modulo 16")
+            .foundBy("thousandsOfAllocationsKeepTheirOwnBytes"),
+        new Fault(
+                "a large device's shortage shows at first use",
+                "MEM-2",
+                whenFull(() -> new ToyMemory(MemorySegment.NULL, false, () -> {}))
+                    .withMemory(GIB / 2, GIB / 2))
+            .saying("Out of bound")
+            .dearlyFoundBy("deviceRunsOutAtAllocateAndRecovers"),
         new Fault(
                 "a shortage has the wrong exception",
                 "MEM-2",
@@ -66,7 +94,7 @@ final class MemoryFaults {
                 "pinned memory is on the heap",
                 "ORDER-7",
                 pinning(size -> MemorySegment.ofArray(new byte[(int) size])))
-            .saying("Java heap")
+            .saying("on the Java heap")
             .foundBy("pinnedSegmentIsNativeAndOpenToAnyThread", Size.REDUCED),
         new Fault(
                 "pinned memory is confined",
@@ -85,6 +113,11 @@ final class MemoryFaults {
                 return twist.apply(byteSize, super::allocate);
               }
             });
+  }
+
+  private static ToyMemory padded(long size, LongFunction<ToyMemory> real) {
+    var _ = real.apply(-size & 255);
+    return real.apply(size);
   }
 
   private static Toy whenFull(Supplier<ToyMemory> instead) {

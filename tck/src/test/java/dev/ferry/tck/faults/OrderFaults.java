@@ -74,7 +74,7 @@ final class OrderFaults {
                 })));
   }
 
-  private static Toy marking(BiFunction<ToyQueue, Long, ToyMarker> markers) {
+  static Toy marking(BiFunction<ToyQueue, Long, ToyMarker> markers) {
     return Toy.FULL.withQueues(
         driver ->
             new FullQueue(driver) {
@@ -96,7 +96,7 @@ final class OrderFaults {
             });
   }
 
-  private static Toy awaiting(Consumer<Runnable> twist) {
+  static Toy awaiting(Consumer<Runnable> twist) {
     return marking(
         (queue, position) ->
             new ToyMarker(queue, position) {

@@ -77,7 +77,7 @@ final class RegionFaults {
   }
 
   /** {@code twist} changes each side, given the other. */
-  private static Toy copying(BinaryOperator<Region> twist) {
+  static Toy copying(BinaryOperator<Region> twist) {
     return Toy.FULL.withQueues(
         driver ->
             new FullQueue(driver) {
@@ -88,7 +88,7 @@ final class RegionFaults {
             });
   }
 
-  private static Toy fillingWith(UnaryOperator<byte[]> twist) {
+  static Toy fillingWith(UnaryOperator<byte[]> twist) {
     return Toy.FULL.withQueues(
         driver ->
             new FullQueue(driver) {
@@ -99,7 +99,7 @@ final class RegionFaults {
             });
   }
 
-  private static Toy filling(BiFunction<Region, byte[], Region> twist) {
+  static Toy filling(BiFunction<Region, byte[], Region> twist) {
     return Toy.FULL.withQueues(
         driver ->
             new FullQueue(driver) {
@@ -110,12 +110,11 @@ final class RegionFaults {
             });
   }
 
-  private static Region line(Region region, long runBytes) {
+  static Region line(Region region, long runBytes) {
     return new Region(region.memory(), region.byteOffset(), runBytes, new long[0], new long[0]);
   }
 
-  private static Region reshaped(
-      Region region, IntToLongFunction extent, IntToLongFunction stride) {
+  static Region reshaped(Region region, IntToLongFunction extent, IntToLongFunction stride) {
     return new Region(
         region.memory(),
         region.byteOffset(),

@@ -68,7 +68,7 @@ class KitTest {
 
   @Test
   void testThatNeedsAnAbsentCapabilityNamesIt() {
-    Report report = run(Toy.MINIMAL.request("KERNEL-3"));
+    Report report = run(Toy.MINIMAL.request("KERNEL-4"));
 
     assertEquals(List.of(Outcome.NOT_APPLICABLE), outcomes(report));
     report.results().forEach(result -> assertTrue(result.message().startsWith("KERNELS: ")));

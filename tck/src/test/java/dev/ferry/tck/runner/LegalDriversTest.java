@@ -53,11 +53,13 @@ class LegalDriversTest {
   @ParameterizedTest
   @EnumSource
   void legalDriverIsConformant(Legal legal) {
-    // Selection forks JVMs that never see the driver, so once is enough.
+    // Selection forks JVMs that never see the driver, so once is enough. Lambdas become C, which no
+    // toy can run, or else host tasks, which all host toys run alike.
     String[] groups =
         Kit.rules().stream()
             .map(Rule::group)
             .filter(group -> legal == Legal.MINIMAL_AND_LATE || !group.equals("SELECT"))
+            .filter(group -> legal == Legal.HOST_AND_LATE || !group.equals("LAMBDA"))
             .toArray(String[]::new);
     Size size =
         Request.of("toy").size() == Size.THOROUGH && legal == Legal.MINIMAL_AND_LATE
@@ -71,12 +73,19 @@ class LegalDriversTest {
         report.results().stream()
             .filter(result -> result.outcome() == Outcome.FAILED)
             .map(Result::message)
+            .filter(message -> !needsARealCompiler(message))
             .collect(Collectors.joining("\n\n")));
     assertTrue(
         report.results().stream()
             .filter(result -> result.outcome() == Outcome.NOT_RUN)
             .allMatch(result -> result.message().contains("--thorough")));
     assertEquals(Optional.of(DIGEST), report.digest());
+  }
+
+  /** Such a test is left out. A toy must still pass the one whose C it knows. */
+  private static boolean needsARealCompiler(String failure) {
+    return failure.contains(ToyDriver.NO_COMPILER)
+        && !failure.contains("kernelWithACBodyAloneRuns");
   }
 
   @Test

@@ -7,7 +7,6 @@ import dev.ferry.spi.KernelArgument;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,43 +18,42 @@ public class FullQueue extends ToyQueue {
 
   @Override
   public boolean tryCopy(Region source, Region target) {
-    long[] from = runsOf(source);
-    long[] to = runsOf(target);
-    submit(
-        () -> {
-          for (int run = 0; run < to.length; run++) {
-            new Copy(source.memory(), from[run], target.memory(), to[run], target.runBytes()).run();
-          }
-        });
+    submit(() -> copy(source, source.byteOffset(), target, target.byteOffset(), 0));
     return true;
+  }
+
+  private static void copy(Region source, long from, Region target, long to, int axis) {
+    if (axis == target.rank()) {
+      new Copy(source.memory(), from, target.memory(), to, target.runBytes()).run();
+      return;
+    }
+    for (long k = 0; k < target.extent(axis); k++) {
+      copy(
+          source,
+          from + k * source.byteStride(axis),
+          target,
+          to + k * target.byteStride(axis),
+          axis + 1);
+    }
   }
 
   @Override
   public boolean tryFill(Region target, byte[] pattern) {
-    byte[] run = new byte[(int) target.runBytes()];
-    for (int at = 0; at < run.length; at++) {
-      run[at] = pattern[at % pattern.length];
-    }
-    submit(
-        () -> {
-          for (long start : runsOf(target)) {
-            MemorySegment.copy(
-                run, 0, ToyMemory.bytesOf(target.memory()), JAVA_BYTE, start, run.length);
-          }
-        });
+    submit(() -> fill(target, target.byteOffset(), 0, pattern));
     return true;
   }
 
-  private static long[] runsOf(Region region) {
-    long[] starts = {region.byteOffset()};
-    for (int axis = 0; axis < region.rank(); axis++) {
-      int extent = (int) region.extent(axis);
-      long stride = region.byteStride(axis);
-      long[] outer = starts;
-      starts = new long[outer.length * extent];
-      Arrays.setAll(starts, k -> outer[k / extent] + k % extent * stride);
+  protected static void fill(Region target, long to, int axis, byte[] pattern) {
+    if (axis == target.rank()) {
+      MemorySegment bytes = ToyMemory.bytesOf(target.memory());
+      for (long at = 0; at < target.runBytes(); at += pattern.length) {
+        MemorySegment.copy(pattern, 0, bytes, JAVA_BYTE, to + at, pattern.length);
+      }
+      return;
     }
-    return starts;
+    for (long k = 0; k < target.extent(axis); k++) {
+      fill(target, to + k * target.byteStride(axis), axis + 1, pattern);
+    }
   }
 
   @Override

@@ -37,6 +37,6 @@ public final class ToyBackend implements Backend {
 
   @Override
   public Driver open(int index, DeviceOptions options) {
-    return toy.drivers().apply(toy);
+    return toy.drivers().apply(toy).at(index);
   }
 }

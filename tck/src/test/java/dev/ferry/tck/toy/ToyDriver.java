@@ -6,17 +6,36 @@ import dev.ferry.Priority;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.tck.rig.Kernels;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A correct driver, for faults to override. Its lock guards all its queues. */
 public class ToyDriver implements Driver {
+  /** How the toy refuses C. A test that fails with this has not tested the toy. */
+  public static final String NO_COMPILER = "The toy has no C compiler";
+
+  private static final Pattern ADDITION = Pattern.compile("x\\[i] \\+= (\\d+);");
+
   private final Toy toy;
   private final AtomicLong takenBytes = new AtomicLong();
+  private int index;
 
   public ToyDriver(Toy toy) {
     this.toy = toy;
+  }
+
+  /** Returns which of the backend's devices this drives. */
+  public int index() {
+    return index;
+  }
+
+  ToyDriver at(int deviceIndex) {
+    index = deviceIndex;
+    return this;
   }
 
   @Override
@@ -50,15 +69,20 @@ public class ToyDriver implements Driver {
         : OptionalLong.of(toy.totalBytes() - takenBytes.get());
   }
 
-  /** Takes the Java body for the C one. The kit's kernels that have none are all meant to fail. */
+  /** Takes the Java body for the C one. Without one, it knows a single statement of C. */
   @Override
   public CompiledKernel compile(Kernel kernel) {
     return new ToyKernel(
-        kernel,
-        kernel
-            .javaBody()
-            .orElseThrow(
-                () -> new IllegalArgumentException("error in: " + kernel.cBody().orElseThrow())));
+        kernel, kernel.javaBody().orElseGet(() -> translate(kernel.cBody().orElseThrow())));
+  }
+
+  private static Kernel.JavaBody translate(String c) {
+    Matcher addition = ADDITION.matcher(c);
+    if (!addition.matches()) {
+      throw new IllegalArgumentException(NO_COMPILER + " for: " + c);
+    }
+    int n = Integer.parseInt(addition.group(1));
+    return (arguments, from, to) -> Kernels.add(arguments.segment("x"), n, from, to);
   }
 
   @Override

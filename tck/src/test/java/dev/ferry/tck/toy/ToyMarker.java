@@ -4,21 +4,25 @@ import dev.ferry.spi.TimedMarker;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A correct marker. Its clock counts the markers made so far. */
+/** A correct marker, whose clock is the host's. */
 public class ToyMarker implements TimedMarker {
   /** Ferry polls in passing too, and that should leave the work undone. */
   private static final int POLLS_OF_A_WAIT = 16;
 
-  private static final AtomicLong CLOCK = new AtomicLong();
-
   private final ToyQueue queue;
   private final long position;
-  private final long time = CLOCK.incrementAndGet();
+  private final AtomicLong time;
   private final AtomicInteger polls = new AtomicInteger();
 
   public ToyMarker(ToyQueue queue, long position) {
     this.queue = queue;
     this.position = position;
+    time = queue.timeAt(position);
+  }
+
+  /** Returns when the queue reached this marker. */
+  protected long nanos() {
+    return time.get();
   }
 
   /** Runs the commands before this marker, and throws if one fails. */
@@ -42,7 +46,7 @@ public class ToyMarker implements TimedMarker {
 
   @Override
   public long nanosSince(TimedMarker other) {
-    return time - ((ToyMarker) other).time;
+    return nanos() - ((ToyMarker) other).nanos();
   }
 
   @Override

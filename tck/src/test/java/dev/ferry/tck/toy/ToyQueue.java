@@ -6,6 +6,8 @@ import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public class ToyQueue implements CommandQueue {
   protected final ToyDriver driver;
   protected final Deque<Runnable> pending = new ArrayDeque<>();
+  private final Deque<Map.Entry<Long, AtomicLong>> stamps = new ArrayDeque<>();
   private long submitted;
   private long finished;
   private @Nullable DeviceException failure;
@@ -70,18 +73,36 @@ public class ToyQueue implements CommandQueue {
     }
   }
 
+  /** Returns what will hold the time at which {@code count} commands have run. */
+  final AtomicLong timeAt(long count) {
+    synchronized (driver) {
+      AtomicLong time = new AtomicLong();
+      stamps.add(Map.entry(count, time));
+      stamp();
+      return time;
+    }
+  }
+
+  private void stamp() {
+    while (!stamps.isEmpty() && stamps.element().getKey() <= finished) {
+      stamps.remove().getValue().set(System.nanoTime());
+    }
+  }
+
   /** Runs commands until {@code count} have run. */
   protected final void runUpTo(long count) {
     synchronized (driver) {
-      for (; finished < count; finished++) {
+      while (finished < count) {
         Runnable command = next();
         try {
           if (failure == null) {
             command.run();
           }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
           failure = new DeviceException("A command of the toy failed: " + e, e);
         }
+        finished++;
+        stamp();
       }
     }
   }
