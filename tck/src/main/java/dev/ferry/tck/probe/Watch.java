@@ -1,17 +1,23 @@
 package dev.ferry.tck.probe;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.ferry.DeviceInfo;
 import dev.ferry.spi.Driver;
+import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What some {@link Probe}s were asked, what they still hold, and which call is to fail. */
 public final class Watch {
-  private final AtomicLongArray calls = new AtomicLongArray(Call.values().length);
+  private final Map<Call, AtomicLong> calls =
+      Maps.immutableEnumMap(Maps.asMap(EnumSet.allOf(Call.class), _ -> new AtomicLong()));
   private final Set<Handle> open = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable AssertionError> breach = new AtomicReference<>();
   private volatile @Nullable Fault fault;
@@ -35,7 +41,7 @@ public final class Watch {
 
   /** Returns the number of calls of these kinds so far. */
   public long count(Set<Call> kinds) {
-    return kinds.stream().mapToLong(call -> calls.get(call.ordinal())).sum();
+    return kinds.stream().mapToLong(call -> counter(call).get()).sum();
   }
 
   /** Returns the number of drivers, allocations, queues, markers and kernels that are open. */
@@ -60,12 +66,16 @@ public final class Watch {
   }
 
   void enter(Call call) {
-    long number = calls.incrementAndGet(call.ordinal());
+    long number = counter(call).incrementAndGet();
     Fault due = fault;
     if (due != null && due.call() == call && due.first() <= number && number <= due.last()) {
       noteFault();
       throw due.thrown();
     }
+  }
+
+  private AtomicLong counter(Call call) {
+    return requireNonNull(calls.get(call));
   }
 
   void noteFault() {

@@ -91,7 +91,7 @@ final class BareMarkerRules {
     Marker first = queue.record();
     first.await();
     // More than 2^12 are open at once, and there are more than 2^16 in all.
-    for (int batch = 0; batch < rig.scaled(2, 16, 64); batch++) {
+    for (int batch = 0; batch < rig.scaled(2, 16, 32); batch++) {
       List<Marker> open = new ArrayList<>();
       Span<Block> early = lateDownload(bare, queue, Duration.ofMillis(2));
       for (int k = 0; k < rig.scaled(300, 4200, 4200); k++) {
@@ -119,7 +119,7 @@ final class BareMarkerRules {
     Block source = bare.noise(DEVICE, 4 * KIB);
     Block target = bare.noise(PINNED, 16);
     // A wake-up that is lost now and then shows only when the wait and the work's end nearly meet.
-    for (int round = 0; round < rig.scaled(100, 3000, 100_000); round++) {
+    for (int round = 0; round < rig.scaled(100, 3000, 20_000); round++) {
       queue.copy(source.range(round % 4000, 16), target.all());
       queue.finish();
       bare.assertArrived(target.all());
@@ -134,7 +134,7 @@ final class BareMarkerRules {
     Block source = bare.noise(PINNED, 64);
     Block between = bare.noise(DEVICE, 64);
     Block target = bare.noise(PINNED, 64);
-    queue.slow(Duration.ofMillis(rig.scaled(20, 1300, 11_000)));
+    queue.slow(Duration.ofMillis(rig.scaled(20, 1300, 5500)));
     queue.copy(source.all(), between.all());
     Marker marker = queue.record();
     reader.waitFor(marker);

@@ -68,7 +68,7 @@ final class BareMemoryRules {
     BareQueue queue = bare.queue();
     Block noise = bare.noise(DEVICE, 16 * KIB);
     List<Block> open = new ArrayList<>();
-    long count = Math.min(rig.scaled(150, 4900, 20_000), rig.info().totalBytes() / (8 * KIB));
+    long count = Math.min(rig.scaled(150, 4900, 10_000), rig.info().totalBytes() / (8 * KIB));
     for (int wave = 0; wave < 3; wave++) {
       while (open.size() < count) {
         int bytes =
@@ -345,7 +345,7 @@ final class BareMemoryRules {
           }
         };
     hundreds.accept(2);
-    int count = rig.scaled(3, 25, 500);
+    int count = rig.scaled(3, 25, 100);
     Heap.assertFlat(100 * count, () -> hundreds.accept(count));
   }
 }

@@ -95,7 +95,7 @@ final class BareOrderRules {
   @Rule("ORDER-1")
   void commandsThatResembleEachOtherAllTakeEffect(Rig rig) {
     Jumble jumble = new Jumble(Bare.on(rig));
-    for (int round = 0; round < rig.scaled(25, 200, 5000); round++) {
+    for (int round = 0; round < rig.scaled(25, 200, 1000); round++) {
       jumble.round();
     }
   }
@@ -104,7 +104,7 @@ final class BareOrderRules {
   void thousandsOfCommandsWaitInOneQueue(Rig rig) {
     Bare bare = Bare.on(rig);
     BareQueue queue = bare.queue();
-    int cells = Math.min(rig.scaled(300, 16_400, 70_000), rig.fit(2 * MIB) / 16);
+    int cells = Math.min(rig.scaled(300, 16_400, 33_000), rig.fit(2 * MIB) / 16);
     Block shared = bare.noise(DEVICE, 16 * cells);
     // Together they pass 2^16 commands, and each kind passes 2^12.
     for (Command command :

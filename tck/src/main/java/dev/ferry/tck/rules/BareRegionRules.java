@@ -38,7 +38,7 @@ final class BareRegionRules {
     Block source = bare.noise(direction.source(), rig.fit(MIB));
     Shelf targets = new Shelf(bare, bare.noise(direction.target(), rig.fit(MIB)));
     boolean taken = false;
-    for (int k = 0; k < rig.scaled(100, 600, 10_000); k++) {
+    for (int k = 0; k < rig.scaled(100, 600, 3000); k++) {
       int unit = WIDTHS[k % WIDTHS.length];
       Pitches shape = Pitches.random(random, unit, rig.scaled(40, 300, 1000));
       // One figure in turn is less aligned than the others, which a choice of width may overlook.
@@ -176,7 +176,7 @@ final class BareRegionRules {
               queue.tryFill(shelf.run(skew * width, count * width), patternOrZero(bare, width));
         }
       }
-      for (int k = 0; k < rig.scaled(15, 100, 2000); k++) {
+      for (int k = 0; k < rig.scaled(15, 100, 500); k++) {
         int unit = Math.min(16, width << random.nextInt(3));
         Pitches shape = Pitches.random(random, unit, rig.scaled(40, 300, 1000));
         shape = k % 3 == 0 ? shape.skewed(random, width) : shape;

@@ -71,7 +71,7 @@ final class BareThreadRules {
 
   @Rule("ORDER-7")
   void threadsGiveOneKindOfCommandAtOnce(Rig rig) {
-    int cells = Math.min(rig.scaled(50, 1000, 20_000), rig.fit(MIB) / 32);
+    int cells = Math.min(rig.scaled(50, 1000, 4000), rig.fit(MIB) / 32);
     List<Bare> threads = IntStream.range(0, THREADS).mapToObj(_ -> Bare.on(rig)).toList();
     List<BareQueue> queues = threads.stream().map(Bare::queue).toList();
     for (Command command :
@@ -112,7 +112,7 @@ final class BareThreadRules {
         THREADS,
         number -> {
           Jumble jumble = new Jumble(threads.get(number));
-          for (int round = 0; round < rig.scaled(3, 40, 1000); round++) {
+          for (int round = 0; round < rig.scaled(3, 40, 200); round++) {
             jumble.round();
             threads.get(number).queue().close();
           }

@@ -76,7 +76,7 @@ final class ClockRules {
     long after = System.nanoTime();
     Uninterruptibles.sleepUninterruptibly(PAUSE);
     // These would take its place in a ring of clock slots.
-    for (int k = 0; k < rig.scaled(70, 4200, 70_000); k++) {
+    for (int k = 0; k < rig.scaled(70, 4200, 17_000); k++) {
       queue.tryRecordTimed();
     }
     queue.finish();

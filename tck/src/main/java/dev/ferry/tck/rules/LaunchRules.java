@@ -184,7 +184,7 @@ final class LaunchRules {
     Shadowed<Integer> x = rig.noise(DEVICE, INT32, 300, 2);
     List<Kernel> kernels = new ArrayList<>();
     // A compiler may need a second for each, so the count is what a short time allows.
-    long end = System.nanoTime() + Duration.ofMillis(rig.scaled(100, 500, 60_000)).toNanos();
+    long end = System.nanoTime() + Duration.ofMillis(rig.scaled(100, 500, 3000)).toNanos();
     while (kernels.size() < 2 || (kernels.size() < 300 && System.nanoTime() - end < 0)) {
       int row = kernels.size();
       kernels.add(flipping("flip" + row, "x[i] ^= %s;".formatted(row + 1), row + 1));

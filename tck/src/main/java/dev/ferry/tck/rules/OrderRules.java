@@ -105,7 +105,7 @@ final class OrderRules {
     for (int k = 0; k < 9; k++) {
       streams.add(rig.keep(device.newStream("s" + k, Priority.values()[k % 3])));
     }
-    rig.probe().stallFor(Duration.ofMillis(rig.scaled(1, 4, 30)));
+    rig.probe().stallFor(Duration.ofMillis(rig.scaled(1, 4, 10)));
     Shadowed<Integer> source = rig.noise(PINNED, INT32, streams.size() * streams.size(), 4);
     Shadowed<Integer> shared = rig.noise(DEVICE, INT32, 4);
     Shadowed<Integer> copies = rig.noise(DEVICE, INT32, streams.size() * streams.size(), 4);

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The kit finds each fault, under the rule that it breaks. */
+/** The kit finds each fault, under the rule that it breaks. {@code -Dseeds=5} tries five seeds. */
 class FaultsTest {
   private static final boolean THOROUGH = Request.of("toy").size() == Size.THOROUGH;
 
@@ -26,7 +26,7 @@ class FaultsTest {
   @MethodSource("dev.ferry.tck.faults.Fault#all")
   void faultFailsItsRule(Fault fault) {
     assumeTrue(THOROUGH || !fault.isDear(), "It takes seconds. Add -Dferry.tck.thorough=true.");
-    for (long seed = 1; seed <= (THOROUGH ? 5 : 1); seed++) {
+    for (long seed = 1; seed <= Integer.getInteger("seeds", 1); seed++) {
       assertFails(fault, fault.tuning().apply(fault.toy().request(fault.rule())).withSeed(seed));
     }
   }

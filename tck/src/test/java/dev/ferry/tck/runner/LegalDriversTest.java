@@ -72,20 +72,14 @@ class LegalDriversTest {
         "",
         report.results().stream()
             .filter(result -> result.outcome() == Outcome.FAILED)
+            .filter(result -> !ToyDriver.lacksACompilerFor(result))
             .map(Result::message)
-            .filter(message -> !needsARealCompiler(message))
             .collect(Collectors.joining("\n\n")));
     assertTrue(
         report.results().stream()
             .filter(result -> result.outcome() == Outcome.NOT_RUN)
             .allMatch(result -> result.message().contains("--thorough")));
     assertEquals(Optional.of(DIGEST), report.digest());
-  }
-
-  /** Such a test is left out. A toy must still pass the one whose C it knows. */
-  private static boolean needsARealCompiler(String failure) {
-    return failure.contains(ToyDriver.NO_COMPILER)
-        && !failure.contains("kernelWithACBodyAloneRuns");
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.ferry.Priority;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.tck.report.Result;
 import dev.ferry.tck.rig.Kernels;
 import java.util.List;
 import java.util.OptionalLong;
@@ -15,9 +16,7 @@ import java.util.regex.Pattern;
 
 /** A correct driver, for faults to override. Its lock guards all its queues. */
 public class ToyDriver implements Driver {
-  /** How the toy refuses C. A test that fails with this has not tested the toy. */
-  public static final String NO_COMPILER = "The toy has no C compiler";
-
+  private static final String NO_COMPILER = "The toy has no C compiler";
   private static final Pattern ADDITION = Pattern.compile("x\\[i] \\+= (\\d+);");
 
   private final Toy toy;
@@ -26,6 +25,12 @@ public class ToyDriver implements Driver {
 
   public ToyDriver(Toy toy) {
     this.toy = toy;
+  }
+
+  /** Returns whether a test failed because it needs real C, and so has not tested the toy. */
+  public static boolean lacksACompilerFor(Result result) {
+    return result.message().contains(NO_COMPILER)
+        && !result.test().equals("kernelWithACBodyAloneRuns");
   }
 
   /** Returns which of the backend's devices this drives. */
