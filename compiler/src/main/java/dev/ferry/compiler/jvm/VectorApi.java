@@ -1,6 +1,8 @@
 package dev.ferry.compiler.jvm;
 
 import static dev.ferry.compiler.jvm.Names.SEGMENT;
+import static java.lang.constant.ConstantDescs.CD_Class;
+import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
@@ -157,6 +159,23 @@ final class VectorApi {
   void reinterpret(TypeKind to) {
     String name = String.join("", "reinterpretAs", nameOf(to), "s");
     code.invokevirtual(VECTOR, name, MethodTypeDesc.of(vectorOf(to)));
+  }
+
+  /** Casts a vector to its exact class, which the JIT must know to keep it in a register. */
+  void pinVector(TypeKind kind) {
+    pin(kind, "vectorType", vectorOf(kind));
+  }
+
+  void pinMask(TypeKind kind) {
+    pin(kind, "maskType", MASK);
+  }
+
+  private void pin(TypeKind kind, String exactClass, ClassDesc declared) {
+    species(kind);
+    code.invokeinterface(SPECIES, exactClass, MethodTypeDesc.of(CD_Class))
+        .swap()
+        .invokevirtual(CD_Class, "cast", MethodTypeDesc.of(CD_Object, CD_Object))
+        .checkcast(declared);
   }
 
   /** Takes a species and a boolean. */

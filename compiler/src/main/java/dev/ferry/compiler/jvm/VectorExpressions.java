@@ -88,6 +88,17 @@ final class VectorExpressions {
     code.astore(slotOf(variable, place));
   }
 
+  /** Tells the JIT the class of a block's parameter, which it loses where paths meet. */
+  void pin(Variable parameter, int place) {
+    load(parameter, place);
+    if (parameter.type() == Type.BOOL) {
+      api.pinMask(maskKind);
+    } else {
+      api.pinVector(kind(parameter.type()));
+    }
+    store(parameter, place);
+  }
+
   private int slotOf(Variable variable, int place) {
     return slots.computeIfAbsent(
         homes.keyOf(variable) * shape.vectors() + place,

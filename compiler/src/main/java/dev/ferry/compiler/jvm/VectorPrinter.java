@@ -64,6 +64,7 @@ final class VectorPrinter extends Statements {
     entry.blocks().forEach(_ -> labels.add(code.newLabel()));
     for (BasicBlock block : entry.blocks()) {
       code.labelBinding(labels.get(block.index()));
+      block.parameters().forEach(this::pin);
       for (Instruction instruction : block.instructions()) {
         for (int row = 0; row < rowsOf(instruction.operands()); row++) {
           selectRow(row);
@@ -77,6 +78,15 @@ final class VectorPrinter extends Statements {
       nest.stopAtFaults();
     }
     nest.close(shape.rows(), shape.width());
+  }
+
+  private void pin(Variable parameter) {
+    for (int row = 0; variation.isVector(parameter) && row < rowsOf(List.of(parameter)); row++) {
+      selectRow(row);
+      for (int place = 0; place < shape.vectors(); place++) {
+        vectors.pin(parameter, place);
+      }
+    }
   }
 
   private int rowsOf(List<? extends Value> values) {
