@@ -1,6 +1,11 @@
 package dev.ferry.compiler.jvm;
 
-import static dev.ferry.compiler.ir.Operator.*;
+import static dev.ferry.compiler.ir.Operator.CAST;
+import static dev.ferry.compiler.ir.Operator.DEVICE_RSQRT;
+import static dev.ferry.compiler.ir.Operator.DIVIDE;
+import static dev.ferry.compiler.ir.Operator.LESS;
+import static dev.ferry.compiler.ir.Operator.REMAINDER;
+import static dev.ferry.compiler.ir.Operator.SELECT;
 import static java.util.Collections.nCopies;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ferry.Capability;
 import dev.ferry.Combiner;
-import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.ExactSum;
 import dev.ferry.Term1;
 import dev.ferry.compiler.Binding;
+import dev.ferry.compiler.c.Style;
 import dev.ferry.compiler.fold.Folds;
 import dev.ferry.compiler.fold.Launch;
 import dev.ferry.compiler.fold.Plan;
@@ -47,8 +47,7 @@ public final class Lambdas {
       processor = Processor.JVM;
       target = dump.around(new HostTarget(options.checksRaces()));
     } else {
-      processor =
-          device.info().kind() == DeviceInfo.Kind.CPU ? Processor.CPU_DRIVER : Processor.GPU;
+      processor = Style.of(device.info()) == Style.RUNS ? Processor.CPU_DRIVER : Processor.GPU;
       target = dump.around(new CompiledTarget(device, dump::writeC));
     }
   }
