@@ -25,11 +25,11 @@ record Elements(List<Integer> axes) implements Geometry {
   }
 
   /** Returns a shift, above a 32-bit factor, that together divide any number below 2^31 exactly. */
-  static long reciprocal(long divisor) {
+  private static long reciprocal(long divisor) {
     if (divisor >> 31 != 0) {
       return 0;
     }
-    long shift = 31 + Long.SIZE - Long.numberOfLeadingZeros(divisor - 1);
+    long shift = 31L + Long.SIZE - Long.numberOfLeadingZeros(divisor - 1);
     return shift << 32 | Math.ceilDiv(1L << shift, divisor);
   }
 

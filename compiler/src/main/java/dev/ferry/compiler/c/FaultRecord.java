@@ -46,7 +46,7 @@ public final class FaultRecord {
     return (FIRST_PAGE + (long) pages * PAGE_WORDS) * Integer.BYTES;
   }
 
-  /** Returns C that notes {@code fault}, {@code item} and {@code value0} onwards. */
+  /** Returns C that notes the variables for the fault, the item and so many values. */
   static String noteFault(int values, Scalars scalars) {
     StringBuilder numbers = new StringBuilder("fault, item");
     for (int index = 0; index < values; index++) {

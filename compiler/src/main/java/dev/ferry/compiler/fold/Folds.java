@@ -19,6 +19,15 @@ public final class Folds {
   /** A reduction leaves its result in the first words of the workspace, so levels start later. */
   private static final int RESULT_CELLS = 1;
 
+  /** Fewer plain terms than this take less time than the launch that would join their parts. */
+  private static final long DRIVER_RUN = 4096;
+
+  /** A subtree that stays in registers, and reads whole sectors of a GPU's memory. */
+  private static final long GPU_RUN = 16;
+
+  /** Rusticl on a CPU allows an item 65,535 rounds of all its loops together. */
+  private static final long MAX_GPU_SUM_RUN = 4096;
+
   /**
    * The user's array of results, as the launches see it.
    *
@@ -98,8 +107,8 @@ public final class Folds {
     long run =
         switch (processor) {
           case JVM -> Math.max(items / 64, hasLoops ? 16 : 1024);
-          case CPU_DRIVER -> hasLoops ? 16 : Math.clamp(items / 512, 512, 16384);
-          case GPU -> Math.max(items >> 16, 8);
+          case CPU_DRIVER -> Math.max(items / 512, hasLoops ? 16 : DRIVER_RUN);
+          case GPU -> Math.clamp(items >> 16, 8, MAX_GPU_SUM_RUN);
         };
     boolean isGpu = processor == Processor.GPU;
     Program program =
@@ -109,14 +118,14 @@ public final class Folds {
     return new Plan(List.of(launch(program, words, level, null)), digits, true);
   }
 
-  /** A term with loops gets short runs from a driver, since some limit the rounds of an item. */
+  /** A term with loops may be dear, so even a few of them are split. */
   private Level firstLevel(long[] words, Processor processor, long workspaceWords) {
     long items = words[0] * words[1] * words[2];
     long wanted =
         switch (processor) {
           case JVM -> Math.max(items / 64, hasLoops ? 16 : 1024);
-          case CPU_DRIVER -> hasLoops ? 16 : Math.clamp(items / 512, 256, 8192);
-          case GPU -> 4;
+          case CPU_DRIVER -> Math.max(items / 512, hasLoops ? 16 : DRIVER_RUN);
+          case GPU -> hasLoops ? 4 : GPU_RUN;
         };
     // The later levels together have no more cells than the second.
     long room = Math.max(1, (workspaceWords / numbers() - RESULT_CELLS) / 2);
@@ -125,7 +134,7 @@ public final class Folds {
   }
 
   private Level nextLevel(Level level, long cells, Processor processor) {
-    long run = processor == Processor.GPU || hasLoops ? 16 : 1024;
+    long run = processor == Processor.GPU ? GPU_RUN : hasLoops ? 16 : 1024;
     long itemsPerCell = LongMath.saturatedMultiply(level.itemsPerCell(), level.run());
     return new Level(
         cells, run, itemsPerCell, level.target(), level.target() + level.runs() * numbers());

@@ -215,7 +215,7 @@ class ProgramsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "OPENCL")
+  @EnumSource(names = "POOR_OPENCL")
   void aLongLoopRunsToItsEndOrIsKnownToBeCut(Toolchain toolchain) {
     Builder code = new Builder("rounds", List.of(LONG));
     BasicBlock loop = code.newBlock(List.of(LONG, LONG));

@@ -41,6 +41,9 @@ enum Toolchain {
 
   /** Runs a launch on {@code arrays}, which are in the order of their slots and change in place. */
   FaultRecord run(Program program, long[] words, long weight, long[]... arrays) {
+    assumeTrue(
+        Run.THOROUGH || this == POOR_OPENCL || this == PLAIN_C,
+        "It needs ferry.tck.thorough: the kit's lambdas already run this way");
     CKernel printed = CPrinter.print(program, style());
     Launch launch = new Launch(words, weight, 0);
     long[] record = new long[(int) FaultRecord.byteSize(FaultRecord.pagesFor(launch)) / Long.BYTES];
