@@ -14,21 +14,25 @@ import java.util.List;
  * so its first work item does the run, in plain loops, and the others do nothing.
  *
  * @param itemCost roughly how many steps one item of the launch takes
+ * @param hasLoops whether it may take any number more, so that it is worth a core of its own
  * @param hint what comes before the innermost loop
  */
-record Runs(List<Integer> axes, long itemCost, String hint) implements Geometry {
+record Runs(List<Integer> axes, long itemCost, boolean hasLoops, String hint) implements Geometry {
   /** The steps that are worth waking another core for. */
   private static final long CORE_COST = 1 << 17;
 
   /** The steps beside which a group's idle work items cost nothing. More runs balance the load. */
-  private static final long RUN_COST = 1 << 23;
+  private static final long RUN_COST = 1 << 21;
 
   /** The steps that are assumed for each of the user's items, where an item does several. */
   private static final long TERM_COST = 16;
 
+  /** The rounds that are assumed for an item's loops. */
+  private static final long ROUNDS = 256;
+
   private static final int GROUP_SIZE = 256;
   private static final int CORES = Runtime.getRuntime().availableProcessors();
-  private static final int MAX_RUNS_A_CORE = 16;
+  private static final int MAX_RUNS_A_CORE = 256;
 
   /** Long runs start on a cache line of their own. */
   private static final int ALIGNMENT = 64;
@@ -41,26 +45,23 @@ record Runs(List<Integer> axes, long itemCost, String hint) implements Geometry 
       #endif
       """;
 
-  /** A loop may make any number of rounds, so an item that has one is worth a core. */
   static Runs of(Program program, List<Integer> axes) {
-    Function entry = program.entry();
-    long cost = Loops.occurIn(program) ? CORE_COST : entry.size();
-    return new Runs(axes, cost, onlyLoadsThenStores(program) ? INDEPENDENT : "");
+    boolean hasLoops = Loops.occurIn(program);
+    long cost = program.entry().size() * (hasLoops ? ROUNDS : 1);
+    String hint = !hasLoops && onlyLoadsThenStores(program.entry()) ? INDEPENDENT : "";
+    return new Runs(axes, cost, hasLoops, hint);
   }
 
   /**
    * Told that items are independent, LLVM may also reorder the accesses of one. These it cannot.
    */
-  private static boolean onlyLoadsThenStores(Program program) {
+  private static boolean onlyLoadsThenStores(Function entry) {
     List<Instruction> effects =
-        program.entry().instructions().stream()
+        entry.instructions().stream()
             .filter(it -> !(it instanceof Compute || it instanceof Line))
             .dropWhile(Load.class::isInstance)
             .toList();
-    return program.entry().blocks().size() == 1
-        && !Loops.occurIn(program)
-        && effects.size() == 1
-        && effects.getFirst() instanceof Store;
+    return entry.blocks().size() == 1 && effects.size() == 1 && effects.getFirst() instanceof Store;
   }
 
   @Override
@@ -104,7 +105,7 @@ record Runs(List<Integer> axes, long itemCost, String hint) implements Geometry 
   private long runLength(Launch launch) {
     double cost =
         (double) launch.items() * (double) Math.max(itemCost, TERM_COST * launch.weight());
-    long cores = Math.clamp((long) (cost / CORE_COST), 1, CORES);
+    long cores = hasLoops ? CORES : Math.clamp((long) (cost / CORE_COST), 1, CORES);
     long runs = cores * Math.clamp((long) (cost / RUN_COST) / CORES, 1, MAX_RUNS_A_CORE);
     long length = Math.ceilDiv(launch.items(), runs);
     return length < 16 * ALIGNMENT ? length : (length + ALIGNMENT - 1) & -ALIGNMENT;
