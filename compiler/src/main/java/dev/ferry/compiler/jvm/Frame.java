@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 final class Frame {
   static final long NO_ITEM = -1;
 
-  private static final Failed FAILED = new Failed();
   private static final long[] NO_WORDS = {};
   private static final Object[] NO_ARRAYS = {};
 
@@ -65,7 +64,7 @@ final class Frame {
   /** Notes a fault, and returns what printed code throws to get back to its loops. */
   Failed fail(int index) {
     fault = index;
-    return FAILED;
+    return new Failed();
   }
 
   /** Puts together a constant for which the class's pool has no room. */

@@ -39,7 +39,7 @@ final class Homes {
   private final int frame;
   private final BitSet spilled;
   private final Map<Integer, Integer> variables = new HashMap<>();
-  private final Map<Integer, Integer> inputs = new HashMap<>();
+  private final Map<Input, Integer> inputs = new HashMap<>();
   private final Map<Integer, Integer> addresses = new HashMap<>();
   private final Map<Integer, Integer> localArrays = new HashMap<>();
   private BitSet byRow = new BitSet();
@@ -76,11 +76,7 @@ final class Homes {
 
   private void hoist(Input input) {
     load(input);
-    inputs.put(wordKeyOf(input), keep(kind(input.type())));
-  }
-
-  private static int wordKeyOf(Input input) {
-    return input.index() << 3 | input.type().ordinal();
+    inputs.put(input, keep(kind(input.type())));
   }
 
   private int keep(TypeKind kind) {
@@ -103,7 +99,7 @@ final class Homes {
         code.loadLocal(kind(variable.type()), slotOf(variable));
       }
     } else if (value instanceof Input input) {
-      Integer slot = inputs.get(wordKeyOf(input));
+      Integer slot = inputs.get(input);
       if (slot == null) {
         loadWord("words", input.index(), input.type());
       } else {

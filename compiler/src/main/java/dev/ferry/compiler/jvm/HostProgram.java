@@ -1,5 +1,6 @@
 package dev.ferry.compiler.jvm;
 
+import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.BasicBlock;
 import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.ir.Instruction;
@@ -28,12 +29,13 @@ public final class HostProgram {
   final Program program;
   final Symbols symbols;
   final Axes axes;
+  final MemorySegment memory;
+  final List<ArraySlot> onlyAddedTo;
 
   /** The instructions that one item runs, if each loop goes round once. */
   final long cost;
 
   private final boolean hasLoops;
-  private final MemorySegment memory;
   private final Loops[] scalar;
   private volatile Loops @Nullable [] all;
 
@@ -45,6 +47,7 @@ public final class HostProgram {
     program = unit.program;
     symbols = unit.symbols;
     axes = Axes.of(program);
+    onlyAddedTo = Tallies.onlyAddedTo(program);
     ScalarPrinter.print(unit);
     scalar = new Loops[] {unit.printed.define(1, 1)};
     Map<Function, Long> costs = new HashMap<>();

@@ -69,6 +69,7 @@ abstract class Statements {
         results.isEmpty() ? CD_void : Names.of(results.getFirst()), parameters);
   }
 
+  @SuppressWarnings("IfChainToSwitch") // A switch on types costs a class at the first launch.
   final void print(Instruction instruction) {
     if (instruction instanceof Instruction.Compute compute) {
       expressions.define(compute);

@@ -110,7 +110,18 @@ public final class Sweep {
 
   /** Runs the tiles {@code [from, to)}. */
   public void run(long from, long to) {
-    Walk walk = new Walk(this, loops, new Frame(host.symbols, words, addresses, tracer));
+    if (host.onlyAddedTo.isEmpty() || tracer != null || tiles() == 1) {
+      walk(from, to, addresses);
+      return;
+    }
+    try (Tallies tallies =
+        new Tallies(host, words, addresses, (to - from) * tileRows * tileColumns)) {
+      walk(from, to, tallies.addresses());
+    }
+  }
+
+  private void walk(long from, long to, long[] arrays) {
+    Walk walk = new Walk(this, loops, new Frame(host.symbols, words, arrays, tracer));
     long column = from % tilesAcross * tileColumns;
     long row = from / tilesAcross % tilesDown * tileRows;
     long plane = from / tilesAcross / tilesDown;
@@ -140,22 +151,12 @@ public final class Sweep {
     Accesses accesses = host.program.accesses();
     for (ArraySlot written : accesses.written()) {
       for (ArraySlot read : accesses.read()) {
-        if (addresses[read.index()] < endOf(written) && addresses[written.index()] < endOf(read)) {
+        if (Span.of(read, words, addresses).overlaps(Span.of(written, words, addresses))) {
           return false;
         }
       }
     }
     return true;
-  }
-
-  private long endOf(ArraySlot array) {
-    long length = 1;
-    for (int axis = 0; axis < array.rank(); axis++) {
-      long stride = array.stride(axis) instanceof Input input ? words[input.index()] : 1;
-      length += (words[array.extent(axis).index()] - 1) * stride;
-    }
-    return addresses[array.index()]
-        + length * array.element().parts() * array.element().partBytes();
   }
 
   /** Returns whether an item might still turn out to be the lowest that fails. */

@@ -27,7 +27,7 @@ final class Unit {
   final PrintedClass printed;
 
   private final Map<Table, Object> tables = new HashMap<>();
-  private final Map<Instruction, Integer> siteIndices = new IdentityHashMap<>();
+  private final IdentityHashMap<Instruction, Integer> siteIndices = new IdentityHashMap<>();
   private Site[] sites = {};
   private boolean isTraced;
 

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which items run, and which fault is reported. */
@@ -121,9 +122,9 @@ class SweepTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"INT", "LONG"})
-  void atomicAddsAccumulate(Element element) {
-    Launch launch = new Launch(50, 3);
+  @CsvSource({"INT, 50", "LONG, 50", "INT, 20000", "LONG, 20000"})
+  void atomicAddsAccumulate(Element element, int rows) {
+    Launch launch = new Launch(rows, 3);
     ArraySlot sums = launch.array(element, 5);
     Value twice = launch.code.compute(MULTIPLY, launch.item.getLast(), Constant.of(2L));
     Value index = launch.code.compute(SUBTRACT, Constant.of(4L), twice);
@@ -133,7 +134,7 @@ class SweepTest {
     assertNull(launch.run(launch.finish()));
 
     for (int k = 0; k < 5; k++) {
-      assertEquals(k % 2 == 0 ? 50 * 49 / 2 : 0, launch.get(sums, k));
+      assertEquals(k % 2 == 0 ? rows * (rows - 1) / 2 : 0, launch.get(sums, k));
     }
   }
 }

@@ -48,7 +48,8 @@ final class HostExecutable implements Executable {
     queue.run(() -> run(invocation, addresses));
   }
 
-  private void run(Invocation invocation, long[] addresses) {
+  /** Runs a launch whose arrays start at these offsets from {@link HostProgram#ORIGIN}. */
+  void run(Invocation invocation, long[] addresses) {
     Sweep sweep;
     if (checksRaces) {
       try (RaceCheck check = new RaceCheck(accesses, invocation, addresses)) {
