@@ -336,6 +336,18 @@ public final class Commands {
     return fences;
   }
 
+  /** Waits for the commands so far, although the device has failed. Its driver has not. */
+  void drainDespiteFailure() {
+    lock.lock();
+    try (Marker end = queue.record()) {
+      end.await();
+    } catch (RuntimeException | Error e) {
+      var _ = failure.report(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Releases the queue and its markers. Its work has finished, or the device has failed. */
   void close() {
     lock.lock();

@@ -13,6 +13,7 @@ public final class Failure {
   private final String device;
   private volatile @Nullable Device owner;
   private volatile @Nullable DeviceException first;
+  private volatile boolean isUnknownToDriver;
 
   /** Starts with no failure, for the device that messages call {@code device}. */
   public Failure(String device) {
@@ -51,6 +52,21 @@ public final class Failure {
       first = cause;
     }
     return consequence(cause);
+  }
+
+  /** Throws what fails a verdict, for the caller to report. */
+  void inspect(Verdict verdict) {
+    try {
+      verdict.check();
+    } catch (RuntimeException | Error e) {
+      isUnknownToDriver = true;
+      throw e;
+    }
+  }
+
+  /** Returns whether an inspection failed, so that the driver still runs what was queued. */
+  boolean isUnknownToDriver() {
+    return isUnknownToDriver;
   }
 
   /** Makes a driver call that may run out of memory without harm. */

@@ -49,7 +49,7 @@ public final class Fence {
     if (!reached && retain()) {
       try {
         if (marker.isDone()) {
-          verdict.check();
+          list.failure().inspect(verdict);
           list.retireThrough(this);
         }
       } catch (RuntimeException | Error e) {
@@ -102,7 +102,7 @@ public final class Fence {
     if (retain()) {
       try {
         marker.await();
-        verdict.check();
+        list.failure().inspect(verdict);
         list.retireThrough(this);
       } catch (RuntimeException | Error e) {
         throw list.failure().report(e);

@@ -96,11 +96,14 @@ public final class Timelines {
     }
   }
 
-  /** Ends every timeline, and waits for their work unless the device has failed. */
+  /** Ends every timeline, and waits for their work unless the driver has failed. */
   public void endAll() {
     snapshot(all).forEach(Timeline::end);
     for (Timeline timeline : snapshot(all)) {
       failure.tolerate(() -> timeline.commands().await(timeline.fenceAfterAll()));
+    }
+    if (failure.isUnknownToDriver()) {
+      snapshot(all).forEach(timeline -> timeline.commands().drainDespiteFailure());
     }
   }
 
