@@ -9,13 +9,9 @@ import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.Profile;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -98,7 +94,7 @@ public final class HeatDiffusion {
     }
     return new Result(
         devices.stream().map(Device::info).toList(),
-        digest(temperatures),
+        Digest.of(temperatures),
         picture,
         List.copyOf(traces),
         profiles.stream().map(Profile::table).toList());
@@ -136,15 +132,5 @@ public final class HeatDiffusion {
         .filter(other -> other.supports(Capability.KERNELS))
         .map(DeviceInfo::selector)
         .findFirst();
-  }
-
-  static String digest(float[] temperatures) {
-    ByteBuffer bytes = ByteBuffer.allocate(temperatures.length * Float.BYTES);
-    bytes.asFloatBuffer().put(temperatures);
-    try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes.array()));
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JDK has SHA-256", e);
-    }
   }
 }

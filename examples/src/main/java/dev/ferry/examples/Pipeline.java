@@ -1,16 +1,13 @@
 package dev.ferry.examples;
 
 import static dev.ferry.DataType.FLOAT32;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.Ferry;
 import dev.ferry.HostPinnedArray;
-import dev.ferry.Kernel;
 import dev.ferry.Profile;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 
 /**
@@ -19,25 +16,6 @@ import java.nio.file.Path;
  */
 public final class Pipeline {
   private static final int SLOTS = 3;
-
-  /** The logistic map magnifies errors, so a wrong last bit shows in the result. */
-  private static final Kernel LOGISTIC =
-      Kernel.builder("logistic")
-          .inOut("x", FLOAT32)
-          .c(
-              """
-              float value = x[i];
-              for (int turn = 0; turn < 8; turn++) value = 3.9f * (value - value * value);
-              x[i] = value;
-              """)
-          .java(
-              (arguments, from, to) -> {
-                MemorySegment x = arguments.segment("x");
-                for (long i = from; i < to; i++) {
-                  x.setAtIndex(JAVA_FLOAT, i, logistic(x.getAtIndex(JAVA_FLOAT, i)));
-                }
-              })
-          .build();
 
   private Pipeline() {}
 
@@ -66,12 +44,13 @@ public final class Pipeline {
         long length = Math.min(chunk, input.length() - start);
         DeviceArray<Float> slot = ring.select(0, start / chunk % SLOTS).subBuffer(0, length);
         device.uploadStream().copy(input.subBuffer(start, length), slot);
-        device.computeStream().launch(LOGISTIC, length, slot);
+        device.computeStream().forEach(length, i -> slot.set(i, logistic(slot.get(i))));
         device.downloadStream().copy(slot, output.subBuffer(start, length));
       }
     }
   }
 
+  /** The logistic map magnifies errors, so a wrong last bit shows in the result. */
   static float logistic(float start) {
     float value = start;
     for (int turn = 0; turn < 8; turn++) {

@@ -1,16 +1,11 @@
 package dev.ferry.examples;
 
-import static dev.ferry.DataType.FLOAT32;
-import static dev.ferry.DataType.INT64;
 import static dev.ferry.Layout.COLUMN_MAJOR;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
-import dev.ferry.Kernel;
 import dev.ferry.Stream;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,26 +15,6 @@ import java.util.List;
  * halo is a strided view.
  */
 final class Strip implements AutoCloseable {
-  /**
-   * Every device gives the same bits for this: it only adds and multiplies floats, and in kelvin
-   * they never come near the denormals that some devices flush. It skips the first and last y. What
-   * it writes to a halo is meaningless, and is replaced before the next step.
-   */
-  private static final Kernel DIFFUSE =
-      Kernel.builder("diffuse")
-          .scalar("width", INT64)
-          .in("held", FLOAT32)
-          .in("now", FLOAT32)
-          .out("next", FLOAT32)
-          .c(
-              """
-              int64_t k = i + width;
-              float sum = now[k] + now[k - 1] + now[k + 1] + now[k - width] + now[k + width];
-              next[k] = held[k] > 0.0f ? held[k] : 0.2f * sum;
-              """)
-          .java(Strip::diffuse)
-          .build();
-
   private final Device device;
   private final Stream stream;
   private final int from;
@@ -77,10 +52,9 @@ final class Strip implements AutoCloseable {
     return device.mapped(host).orElseThrow();
   }
 
-  /** Queues one step in time. */
+  /** Queues one step in time, for all but the halos and the first and last y. */
   void step() {
-    long width = now.extent(0);
-    stream.launch(DIFFUSE, now.length() - 2 * width, width, twin(held), twin(now), twin(next));
+    diffuse(stream, twin(held), twin(now), twin(next));
     HostArray<Float> previous = now;
     now = next;
     next = previous;
@@ -107,19 +81,18 @@ final class Strip implements AutoCloseable {
     twins.forEach(DeviceArray::close);
   }
 
-  private static void diffuse(Kernel.Arguments arguments, long from, long to) {
-    long width = arguments.scalar("width", INT64);
-    MemorySegment held = arguments.segment("held");
-    MemorySegment now = arguments.segment("now");
-    MemorySegment next = arguments.segment("next");
-    for (long k = from + width; k < to + width; k++) {
-      float sum =
-          at(now, k) + at(now, k - 1) + at(now, k + 1) + at(now, k - width) + at(now, k + width);
-      next.setAtIndex(JAVA_FLOAT, k, at(held, k) > 0 ? at(held, k) : 0.2f * sum);
-    }
-  }
-
-  private static float at(MemorySegment cells, long index) {
-    return cells.getAtIndex(JAVA_FLOAT, index);
+  private static void diffuse(
+      Stream stream, DeviceArray<Float> held, DeviceArray<Float> now, DeviceArray<Float> next) {
+    stream.forEach(
+        now.extent(0) - 2,
+        now.extent(1) - 2,
+        (i, j) -> {
+          long x = i + 1;
+          long y = j + 1;
+          float row = now.get(x, y) + now.get(x - 1, y) + now.get(x + 1, y);
+          float mean = 0.2f * (row + now.get(x, y - 1) + now.get(x, y + 1));
+          float fixed = held.get(x, y);
+          next.set(x, y, fixed > 0 ? fixed : mean);
+        });
   }
 }

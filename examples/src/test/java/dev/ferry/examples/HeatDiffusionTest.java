@@ -30,7 +30,11 @@ class HeatDiffusionTest {
   private static final int SIZE = 101;
 
   private static final int STEPS = 75;
-  private static final String DIGEST = HeatDiffusion.digest(inJava(SIZE, STEPS));
+  private static final String DIGEST = Digest.of(inJava(SIZE, STEPS));
+
+  /** What the demo printed in 0.1.0, with a kernel in C and another in Java. */
+  private static final String FIRST_RELEASE_DIGEST =
+      "a4ab109b605886a9c5bd0c866c117c42f11771e5ac2ab6247a673fde5ecab8e7";
 
   @TempDir Path folder;
 
@@ -64,7 +68,7 @@ class HeatDiffusionTest {
     for (Path trace : result.traces()) {
       Map<String, List<String>> lanes = Trace.lanes(trace);
       assertEquals(Set.of("upload", "compute", "download"), lanes.keySet());
-      assertEquals(STEPS, Collections.frequency(lanes.get("compute"), "kernel diffuse"));
+      assertEquals(STEPS, Collections.frequency(lanes.get("compute"), "kernel Strip.java"));
     }
   }
 
@@ -86,7 +90,7 @@ class HeatDiffusionTest {
     try (Device left = Ferry.open("cpu");
         Device right = Ferry.open("cpu")) {
       assertEquals(
-          HeatDiffusion.digest(inJava(size, steps)),
+          Digest.of(inJava(size, steps)),
           HeatDiffusion.run(List.of(left, right), size, steps, folder).digest());
     }
   }
@@ -98,6 +102,7 @@ class HeatDiffusionTest {
           HeatDiffusion.run(
               List.of(device), HeatDiffusion.DEFAULT_SIZE, HeatDiffusion.DEFAULT_STEPS, folder);
       assertArrayEquals(pixels(Path.of("../docs/heat.png")), pixels(result.picture()));
+      assertEquals(FIRST_RELEASE_DIGEST, result.digest());
     }
   }
 

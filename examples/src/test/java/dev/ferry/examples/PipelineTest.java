@@ -70,14 +70,14 @@ class PipelineTest {
     String output = Backends.jvm(folder, "cpu").run(Pipeline.class).success();
     float expected = Pipeline.logistic(0.3f);
     assertTrue(output.contains("gives " + expected + ", and Java " + expected), output);
-    assertTrue(output.contains("logistic"), output);
+    assertTrue(output.contains("Pipeline.java:"), output);
     assertEquals(lanesOf(16), Trace.lanes(folder.resolve("pipeline-trace.json")));
   }
 
   private static Map<String, List<String>> lanesOf(int chunks) {
     return Map.of(
         "upload", nCopies(chunks, "upload ring"),
-        "compute", nCopies(chunks, "kernel logistic"),
+        "compute", nCopies(chunks, "kernel Pipeline.java"),
         "download", nCopies(chunks, "download ring"));
   }
 }

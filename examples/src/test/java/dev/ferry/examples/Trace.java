@@ -32,7 +32,7 @@ record Trace(List<Event> traceEvents) {
     }
   }
 
-  /** Returns each lane's slices, as "category name", by the name of the lane. */
+  /** Returns each lane's slices, as "category name" less a lambda's line, by the lane's name. */
   static Map<String, List<String>> lanes(Path file) throws IOException {
     Trace trace =
         new GsonBuilder()
@@ -51,7 +51,7 @@ record Trace(List<Event> traceEvents) {
             event.ts.compareTo(ends.getOrDefault(lane, BigDecimal.ZERO)) >= 0,
             "Overlaps the slice before: " + event);
         ends.put(lane, event.ts.add(event.dur));
-        slices.get(lane).add(event.cat + " " + event.name);
+        slices.get(lane).add(event.cat + " " + event.name.replaceFirst(":\\d+$", ""));
       } else if (event.name.equals("thread_name")) {
         String stream = event.args.get("name");
         assertEquals("M", event.ph);
