@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DocumentationTest {
   private static final Path ROOT = Path.of("..");
   private static final String GUIDE = "docs/guide.md";
+  private static final String KERNELS = "docs/kernels.md";
   private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
   private static final StandardJavaFileManager FILES =
       COMPILER.getStandardFileManager(null, null, null);
@@ -69,13 +70,13 @@ class DocumentationTest {
   /** Those that need nothing given are run, with their {@code assert} statements on. */
   @ParameterizedTest
   @FieldSource(Backends.ALL)
-  void theSnippetsOfTheGuideAndTheReadmeRun(String backend) throws Exception {
+  void theSnippetsOfTheManualRun(String backend) throws Exception {
     Backends.first(backend, Capability.values());
     List<String> folders = new ArrayList<>();
     for (Snippet snippet : snippets()) {
       boolean standsAlone =
           snippet.from().isEmpty() && snippet.given().isEmpty() && !snippet.isWholeFile();
-      if (standsAlone && List.of(GUIDE, "README.md").contains(snippet.page())) {
+      if (standsAlone && List.of(GUIDE, KERNELS, "README.md").contains(snippet.page())) {
         Path classes = Files.createTempDirectory(folder, "line-" + snippet.line());
         assertEquals(List.of(), compile(snippet, classes));
         folders.add(classes.toString());
