@@ -15,7 +15,7 @@ public final class Sweep {
   static final long MAX_TILE_ITEMS = 1 << 20;
 
   /** The instructions in a tile, which take some microseconds. */
-  private static final long TILE_COST = 1 << 17;
+  private static final long TILE_COST = 1 << 15;
 
   /** Items that loop may take any time, so a launch of them has this many tiles if it can. */
   private static final long MIN_TILES = 16L * Runtime.getRuntime().availableProcessors();
@@ -32,6 +32,7 @@ public final class Sweep {
   private final long columns;
   private final int tileRows;
   private final int tileColumns;
+  private final long tileItemsWanted;
   private final long tilesDown;
   private final long tilesAcross;
   private final boolean mayRepeatItems;
@@ -90,6 +91,7 @@ public final class Sweep {
     tileColumns = sideOf(width, largest.width, columns);
     tileRows = sideOf(items / tileColumns, largest.height, rows);
     mayRepeatItems = columns % largest.width > 1 && readsNothingWritten();
+    tileItemsWanted = items;
     tilesDown = Math.ceilDiv(rows, tileRows);
     tilesAcross = Math.ceilDiv(columns, tileColumns);
   }
@@ -101,6 +103,13 @@ public final class Sweep {
   /** Returns the number of tiles. */
   public long tiles() {
     return words[host.axes.plane()] * tilesDown * tilesAcross;
+  }
+
+  /**
+   * Returns how many tiles take some microseconds, loops apart. A plane may be less than a tile.
+   */
+  public long grain() {
+    return Math.max(1, tileItemsWanted / tileRows / tileColumns);
   }
 
   /** Returns what has gone wrong. It is final once every tile has run. */

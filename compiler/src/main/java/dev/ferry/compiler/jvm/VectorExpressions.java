@@ -132,6 +132,10 @@ final class VectorExpressions {
         api.reinterpret(kind);
       }
       case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED -> shift(compute, place);
+      case FLOOR, CEIL, RINT -> {
+        load(first, place);
+        new Rounding(code, api, first.type()).apply(operator);
+      }
       case DEVICE_RSQRT -> {
         load(kind == TypeKind.FLOAT ? Constant.of(1f) : Constant.of(1.0), place);
         api.operator("DIV");

@@ -147,10 +147,14 @@ final class VectorPlan {
       maskType = from;
     }
     return switch (compute.operator()) {
+      case FLOOR, CEIL, RINT -> {
+        operations += Rounding.OPERATIONS;
+        yield true;
+      }
       case DIVIDE -> to.isFloating();
       case CAST ->
           !(from == Type.LONG && to.isFloating()) && !(from.isFloating() && to == Type.LONG);
-      case REMAINDER, FLOOR, CEIL, RINT, LEADING_ZEROS, TRAILING_ZEROS, BIT_COUNT -> false;
+      case REMAINDER, LEADING_ZEROS, TRAILING_ZEROS, BIT_COUNT -> false;
       default -> compute.operator().isExact() || compute.operator() == Operator.DEVICE_RSQRT;
     };
   }

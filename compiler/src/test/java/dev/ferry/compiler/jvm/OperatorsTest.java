@@ -101,6 +101,10 @@ class OperatorsTest {
             -0.5,
             1.5,
             2.5,
+            0.5 - 0x1p23,
+            0x1p23 + 1,
+            0x1p52 - 0.5,
+            0x1p52 + 1,
             0x1p31,
             -0x1p31,
             0x1p63,
@@ -146,7 +150,7 @@ class OperatorsTest {
       case CAST ->
           type.isInteger() == tested.result().isInteger()
               || (type != Type.LONG && tested.result() != Type.LONG);
-      case REMAINDER, FLOOR, CEIL, RINT, LEADING_ZEROS, TRAILING_ZEROS, BIT_COUNT -> false;
+      case REMAINDER, LEADING_ZEROS, TRAILING_ZEROS, BIT_COUNT -> false;
       default -> tested.operator().isExact() || tested.operator() == DEVICE_RSQRT;
     };
   }

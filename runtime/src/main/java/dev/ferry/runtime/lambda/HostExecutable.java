@@ -20,6 +20,9 @@ final class HostExecutable implements Executable {
   /** Work that is over sooner than this is not worth waking another thread for. */
   private static final long BRIEF_NANOS = 30_000;
 
+  /** The same, in the grains of a sweep that has no loops. */
+  private static final long BRIEF_GRAINS = 6;
+
   private final HostProgram host;
   private final List<ArraySlot> arrays;
   private final boolean checksRaces;
@@ -72,8 +75,10 @@ final class HostExecutable implements Executable {
       sweep.run(0, 1);
     } else if (host.hasLoops()) {
       shareIfLong(sweep, tiles);
+    } else if (tiles / sweep.grain() < BRIEF_GRAINS) {
+      sweep.run(0, tiles);
     } else {
-      Workers.forEachRange(tiles, 2, sweep::run);
+      Workers.forEachRange(tiles, sweep.grain(), sweep::run);
     }
   }
 
