@@ -93,13 +93,17 @@ final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implemen
 
   @Override
   public void atomicAdd(long index, T value) {
-    T addend = type().javaType().cast(requireNonNull(value, "value"));
+    requireNonNull(value, "value");
     checkReadable();
     checkWritable();
     if (type() != DataType.INT32 && type() != DataType.INT64) {
       throw new IllegalArgumentException("atomicAdd needs INT32 or INT64, but was given " + this);
     }
-    Elements.update(storage(), type(), byteOffsetOf(new long[] {index}), old -> plus(old, addend));
+    if (!type().javaType().isInstance(value)) {
+      throw new IllegalArgumentException(
+          "atomicAdd cannot add a %s to %s".formatted(value.getClass().getSimpleName(), this));
+    }
+    Elements.update(storage(), type(), byteOffsetOf(new long[] {index}), old -> plus(old, value));
   }
 
   private T plus(T a, T b) {

@@ -47,7 +47,9 @@ final class LocalArrays {
     Type type = Boxes.typeOf(kind);
     if (total > Program.MAX_LOCAL_BYTES / type.byteSize()) {
       throw translation.refuse(
-          "have local arrays above the limit of " + Program.MAX_LOCAL_BYTES + " bytes",
+          "have local arrays above the limit of "
+              + Program.MAX_LOCAL_BYTES
+              + " bytes, at 4 or 8 an element",
           "Give each item a row of a DeviceArray");
     }
     LocalArray array = code.newLocalArray(type, (int) total);
@@ -86,7 +88,8 @@ final class LocalArrays {
           if (!(each instanceof LocalData local && value instanceof Primitive(Value number))) {
             throw refuseObjects();
           }
-          code.add(new StoreLocal(local.array(), offset(local, index), number));
+          Value narrowed = new Numbers(translation).cast(number, local.kind());
+          code.add(new StoreLocal(local.array(), offset(local, index), narrowed));
           return Operand.UNSET;
         });
   }
