@@ -18,6 +18,7 @@ import dev.ferry.tck.toy.Toy;
 import dev.ferry.tck.toy.ToyDriver;
 import dev.ferry.tck.toy.ToyMemory;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -50,6 +51,10 @@ class LegalDriversTest {
     }
   }
 
+  /** One runs them on the host, and one has no kernels, and converts without them. */
+  private static final Set<Legal> WITH_LAMBDAS =
+      Set.of(Legal.HOST_AND_LATE, Legal.MINIMAL_AND_LATE);
+
   @ParameterizedTest
   @EnumSource
   void legalDriverIsConformant(Legal legal) {
@@ -59,7 +64,7 @@ class LegalDriversTest {
         Kit.rules().stream()
             .map(Rule::group)
             .filter(group -> legal == Legal.MINIMAL_AND_LATE || !group.equals("SELECT"))
-            .filter(group -> legal == Legal.HOST_AND_LATE || !group.equals("LAMBDA"))
+            .filter(group -> WITH_LAMBDAS.contains(legal) || !group.equals("LAMBDA"))
             .toArray(String[]::new);
     Size size =
         Request.of("toy").size() == Size.THOROUGH && legal == Legal.MINIMAL_AND_LATE
