@@ -86,7 +86,97 @@
       </activation>
       <properties>
         <test.jit/>
+        <kotlin.version>2.2.21</kotlin.version>
+        <scala.version>2.13.18</scala.version>
+        <jacoco.version>0.8.14</jacoco.version>
       </properties>
+      <build>
+        <plugins>
+          <!-- What ToolsTest runs in other JVMs. None of it belongs on the tests' class path. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>tools</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/tools</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                  <stripClassifier>true</stripClassifier>
+                  <overWriteReleases>true</overWriteReleases>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.jetbrains.kotlin</groupId>
+                      <artifactId>kotlin-compiler-embeddable</artifactId>
+                      <version>${kotlin.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jetbrains.kotlin</groupId>
+                      <artifactId>kotlin-stdlib</artifactId>
+                      <version>${kotlin.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jetbrains.kotlin</groupId>
+                      <artifactId>kotlin-script-runtime</artifactId>
+                      <version>${kotlin.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jetbrains.kotlin</groupId>
+                      <artifactId>kotlin-reflect</artifactId>
+                      <version>${kotlin.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jetbrains.kotlinx</groupId>
+                      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+                      <version>1.8.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jetbrains</groupId>
+                      <artifactId>annotations</artifactId>
+                      <version>13.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.scala-lang</groupId>
+                      <artifactId>scala-compiler</artifactId>
+                      <version>${scala.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.scala-lang</groupId>
+                      <artifactId>scala-library</artifactId>
+                      <version>${scala.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.scala-lang</groupId>
+                      <artifactId>scala-reflect</artifactId>
+                      <version>${scala.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jacoco</groupId>
+                      <artifactId>org.jacoco.agent</artifactId>
+                      <version>${jacoco.version}</version>
+                      <classifier>runtime</classifier>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jacoco</groupId>
+                      <artifactId>org.jacoco.cli</artifactId>
+                      <version>${jacoco.version}</version>
+                      <classifier>nodeps</classifier>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.springframework.boot</groupId>
+                      <artifactId>spring-boot-loader</artifactId>
+                      <version>3.5.7</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

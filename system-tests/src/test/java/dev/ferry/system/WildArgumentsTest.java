@@ -4,9 +4,14 @@ import static dev.ferry.DataType.FLOAT64;
 import static dev.ferry.DataType.INT32;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import com.google.common.primitives.Primitives;
 import com.tngtech.archunit.core.domain.JavaClass;
 import dev.ferry.Access;
 import dev.ferry.BackendUnavailableException;
+import dev.ferry.Body1;
+import dev.ferry.Body2;
+import dev.ferry.Body3;
+import dev.ferry.Combiner;
 import dev.ferry.DataType;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
@@ -22,6 +27,9 @@ import dev.ferry.NativeScope;
 import dev.ferry.NdArray;
 import dev.ferry.Profile;
 import dev.ferry.Stream;
+import dev.ferry.Term1;
+import dev.ferry.Term2;
+import dev.ferry.Term3;
 import dev.ferry.spi.Backend;
 import dev.ferry.system.programs.Providers;
 import dev.ferry.system.watch.Target;
@@ -66,7 +74,17 @@ class WildArgumentsTest {
           BackendUnavailableException.class);
 
   /** What these interfaces do is the application's own business. */
-  private static final Set<Class<?>> CALLBACKS = Set.of(NativeAction.class, Kernel.JavaBody.class);
+  private static final Set<Class<?>> CALLBACKS =
+      Set.of(
+          NativeAction.class,
+          Kernel.JavaBody.class,
+          Body1.class,
+          Body2.class,
+          Body3.class,
+          Term1.class,
+          Term2.class,
+          Term3.class,
+          Combiner.class);
 
   /** These live only as long as a callback. */
   private static final Set<Class<?>> CALLBACK_ARGUMENTS =
@@ -114,6 +132,7 @@ class WildArgumentsTest {
       furnish(device);
       furnish(other);
       callInsideCallbacks(other);
+      callWithLambdas(other);
       callSoundly(other, small);
       int rounds = Run.times(200, 500, 500);
       for (int round = 0; round < (neverAccepted().isEmpty() ? rounds : 10 * rounds); round++) {
@@ -166,6 +185,41 @@ class WildArgumentsTest {
     call(
         Ferry.class.getMethod("open", Backend.class, int.class, DeviceOptions.class),
         new Invocation(null, Target.CPU.unwatched(), 0, options));
+  }
+
+  /** Each lambda indexes by its coordinates, so a launch that would run for ever is refused. */
+  private void callWithLambdas(Device device) {
+    DeviceArray<Integer> row = device.allocate(INT32, 24);
+    DeviceArray<Integer> grid = row.reshape(4, 6);
+    DeviceArray<Integer> cube = row.reshape(2, 3, 4);
+    DeviceArray<Integer> result = device.allocate(INT32, 1);
+    List<Object> sound =
+        List.of(
+            1L,
+            1,
+            new long[] {0},
+            result,
+            (Body1) i -> row.set(i, 1),
+            (Body2) (i, j) -> grid.set(i, j, 2),
+            (Body3) (i, j, k) -> cube.set(i, j, k, 3),
+            (Term1<Integer>) i -> row.get(i),
+            (Term2<Integer>) (i, j) -> grid.get(i, j),
+            (Term3<Integer>) (i, j, k) -> cube.get(i, j, k),
+            (Combiner<Integer>) Integer::sum);
+    values.add(sound.toArray());
+    for (Method method : METHODS) {
+      Object[] arguments =
+          Arrays.stream(method.getParameterTypes())
+              .map(type -> type == Object.class ? Integer.class : Primitives.wrap(type))
+              .map(type -> sound.stream().filter(type::isInstance).findFirst().orElse(null))
+              .toArray();
+      if (method.getDeclaringClass() == Stream.class && !hasNull(arguments)) {
+        call(method, new Invocation(device.defaultStream(), arguments));
+      } else if (method.getDeclaringClass() == DeviceArray.class
+          && method.getName().equals("set")) {
+        List.of(row, grid, cube).forEach(array -> call(method, new Invocation(array, arguments)));
+      }
+    }
   }
 
   private void callInsideCallbacks(Device device) throws NoSuchMethodException {

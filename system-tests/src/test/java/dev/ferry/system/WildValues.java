@@ -5,11 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.ferry.Access;
 import dev.ferry.Capability;
+import dev.ferry.ComplexDouble;
 import dev.ferry.ComplexFloat;
 import dev.ferry.DataType;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceInfo;
 import dev.ferry.Event;
+import dev.ferry.ExactSum;
 import dev.ferry.HostArray;
 import dev.ferry.Layout;
 import dev.ferry.NdArray;
@@ -17,6 +19,7 @@ import dev.ferry.Priority;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Proxy;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -54,6 +57,7 @@ final class WildValues {
   private static final int[] INTS = {
     0, 0, 0, 1, 1, 2, 8, 32, -1, Integer.MAX_VALUE, Integer.MIN_VALUE
   };
+  private static final float[] FLOATS = {0, -1, 2.5f, Float.NaN, Float.NEGATIVE_INFINITY};
   private static final int KEPT_RESULTS = 40;
 
   private final SplittableRandom random;
@@ -63,6 +67,7 @@ final class WildValues {
   WildValues(SplittableRandom random) {
     this.random = random;
     add(0, 7, 7L, 1.5f, Double.NaN, (byte) 1, (short) 1, new ComplexFloat(1, 2), new Object());
+    add(new ComplexDouble(3, Double.NaN), ExactSum.ZERO, ExactSum.of(Double.NaN), BigInteger.TEN);
     add("", " ", "x", "step", "cpu", "cpu:-1", "cpu:99999999999", ",:,", "%s%n", "\0", "a\"b\\\n");
     add(Duration.ZERO, Duration.ofSeconds(Long.MAX_VALUE), Duration.ofSeconds(Long.MIN_VALUE));
     add(new byte[0], new short[3], new int[24], new long[1], new float[6], new double[4]);
@@ -106,6 +111,8 @@ final class WildValues {
       return LONGS[random.nextInt(LONGS.length)];
     } else if (type == int.class) {
       return INTS[random.nextInt(INTS.length)];
+    } else if (type == float.class || type == double.class) {
+      return FLOATS[random.nextInt(FLOATS.length)];
     } else if (random.nextInt(20) == 0) {
       return null;
     } else if (type == long[].class) {
