@@ -64,6 +64,7 @@ public final class Trial {
     Trial trial = new Trial(device, seed);
     try {
       steps.accept(trial);
+      device.synchronize();
       for (int k = 0; k < trial.arrays.size(); k++) {
         trial.stream()
             .copy(trial.arrays.get(k).reinterpret(INT8), HostArray.of(trial.storages.get(k)));
