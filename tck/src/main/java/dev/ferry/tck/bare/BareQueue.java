@@ -8,6 +8,7 @@ import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.KernelArgument;
 import dev.ferry.spi.Marker;
+import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
 import dev.ferry.tck.rig.Kernels;
@@ -110,12 +111,7 @@ public final class BareQueue implements AutoCloseable {
       MemorySegment x = block.segment().asSlice(target.offset());
       caller.run(() -> raw().run(() -> Kernels.add(x, n, 0, items)));
     } else if (bare.rig().info().supports(KERNELS)) {
-      CompiledKernel add = bare.compiled(Kernels.ADD);
-      List<KernelArgument> arguments =
-          List.of(
-              new KernelArgument.Scalar(MemorySegment.ofArray(new int[] {n}).toArray(JAVA_BYTE)),
-              new KernelArgument.Array(block.memory(), target.offset()));
-      caller.run(() -> raw().launch(add, items, arguments));
+      add(block.memory(), target.offset(), items, n);
     } else {
       return false;
     }
@@ -126,6 +122,16 @@ public final class BareQueue implements AutoCloseable {
         target);
     Kernels.add(MemorySegment.ofArray(block.shadow()).asSlice(target.offset()), n, 0, items);
     return true;
+  }
+
+  /** Launches {@link Kernels#ADD}, which the shadows do not follow. */
+  public void add(Memory memory, long byteOffset, long items, int n) {
+    CompiledKernel add = bare.compiled(Kernels.ADD);
+    List<KernelArgument> arguments =
+        List.of(
+            new KernelArgument.Scalar(MemorySegment.ofArray(new int[] {n}).toArray(JAVA_BYTE)),
+            new KernelArgument.Array(memory, byteOffset));
+    caller.run(() -> raw().launch(add, items, arguments));
   }
 
   /** Makes the next command start about {@code millis} late, or less if the run is reduced. */

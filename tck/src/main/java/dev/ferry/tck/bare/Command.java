@@ -30,7 +30,7 @@ public enum Command {
   }
 
   /**
-   * Offers the command on {@code run}, whose size is a multiple of 16, and returns whether it was
+   * Offers the command on {@code run}, whose size is a multiple of 4, and returns whether it was
    * taken. It always reaches the run's last byte.
    *
    * @param partner a run of the same size, for a copy's other side

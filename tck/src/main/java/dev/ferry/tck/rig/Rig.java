@@ -183,6 +183,11 @@ public final class Rig implements AutoCloseable {
     };
   }
 
+  /** Returns whether the run may take gigabytes and minutes. */
+  public boolean isThorough() {
+    return size == Size.THOROUGH;
+  }
+
   /** Returns whether the run is for a simulator. */
   public boolean isReduced() {
     return size == Size.REDUCED;

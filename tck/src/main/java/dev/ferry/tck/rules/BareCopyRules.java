@@ -1,21 +1,28 @@
 package dev.ferry.tck.rules;
 
+import static dev.ferry.Capability.KERNELS;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Rig.GIB;
 import static dev.ferry.tck.rig.Rig.KIB;
 import static dev.ferry.tck.rig.Rig.MIB;
 
+import dev.ferry.DeviceOutOfMemoryException;
+import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
 import dev.ferry.tck.bare.Bare;
 import dev.ferry.tck.bare.BareQueue;
 import dev.ferry.tck.bare.Block;
 import dev.ferry.tck.bare.Direction;
 import dev.ferry.tck.bare.Shelf;
+import dev.ferry.tck.rig.HostBudget;
 import dev.ferry.tck.rig.Rig;
+import dev.ferry.tck.rig.Skip;
 import dev.ferry.tck.rig.Span;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** Plain copies on the driver alone, across the borders of its fast paths, chunks and fields. */
 final class BareCopyRules {
@@ -153,26 +160,60 @@ final class BareCopyRules {
     }
   }
 
-  @Rule(value = "ARRAY-1", thorough = true)
+  /** Few of its bytes are touched, so on most devices it costs no time. */
+  @Rule("ARRAY-1")
   void offsetsKeepAllTheirBits(Rig rig) {
     long top = rig.info().maxAllocationBytes() >= 4 * GIB + MIB ? 4 * GIB : 2 * GIB;
     rig.requireRoom(top + MIB);
-    Memory huge = rig.keep(rig.probe().allocate(top + MIB));
+    if (!rig.isThorough()) {
+      HostBudget.require(rig, top + MIB);
+    }
+    Memory huge;
+    try {
+      huge = rig.keep(rig.probe().allocate(top + MIB));
+    } catch (DeviceOutOfMemoryException e) {
+      throw Skip.notApplicable(
+          "Driver.allocate: there is no room now for " + (top + MIB) + " bytes");
+    }
+    // Each row stands for 256 bytes at the start of one gibibyte.
+    long rows = top / GIB + 1;
     Bare bare = Bare.on(rig);
     BareQueue queue = bare.queue();
-    Block sent = bare.noise(PINNED, 500);
-    Block received = bare.noise(PINNED, 600);
-    long marks = top / GIB + 1;
-    for (long k = 0; k < marks; k++) {
-      queue.raw().copy(sent.memory(), 100 * k, huge, k * GIB + 5, 100);
+    CommandQueue raw = queue.raw();
+    Block model = bare.noise(DEVICE, (int) rows * 256);
+    Block received = bare.noise(PINNED, model.byteSize());
+    Block sent = bare.noise(PINNED, model.byteSize());
+    queue.copy(sent.all(), model.all());
+    LongStream.range(0, rows).forEach(k -> raw.copy(sent.memory(), 256 * k, huge, k * GIB, 256));
+    long last = 256 * (rows - 1);
+    raw.copy(huge, top + 5, huge, top + 40, 20);
+    queue.copy(model.range(last + 5, 20), model.range(last + 40, 20));
+    for (long stride : new long[] {GIB, top}) {
+      long[] extents = {top / stride + 1};
+      long at = stride == GIB ? 64 : 96;
+      Span<Block> from = model.rows(at - 60, 8, extents[0], stride / GIB * 256);
+      Span<Block> to = model.rows(at, 8, extents[0], stride / GIB * 256);
+      // Plain copies do the same to the small block, so that the shadow follows.
+      if (raw.tryCopy(
+          from.in(model.memory()), new Region(huge, at, 8, extents, new long[] {stride}))) {
+        for (long k = 0; k < extents[0]; k++) {
+          queue.copy(model.range(from.start(k), 8), model.range(to.start(k), 8));
+        }
+      }
     }
-    queue.raw().copy(huge, top + 5, huge, top + 1000, 100);
-    for (long k = 0; k < marks; k++) {
-      queue.raw().copy(huge, k * GIB + 5, received.memory(), 100 * k, 100);
-      queue.expectCopy(sent.range(100 * k, 100), received.range(100 * k, 100));
+    byte[] pattern = bare.bytes(16);
+    if (raw.tryFill(new Region(huge, top + 128, 16, new long[0], new long[0]), pattern)) {
+      Block same = bare.noise(PINNED, 16);
+      bare.write(same, 0, pattern);
+      queue.copy(same.all(), model.range(last + 128, 16));
     }
-    queue.raw().copy(huge, top + 1000, received.memory(), 500, 100);
-    queue.expectCopy(sent.range(100 * (marks - 1), 100), received.range(500, 100));
+    if (rig.info().supports(KERNELS) && !bare.driver().runsOnHost()) {
+      queue.add(huge, top + 160, 4, 77);
+      queue.tryAdd(model.range(last + 160, 16), 77);
+    }
+    LongStream.range(0, rows)
+        .forEach(k -> raw.copy(huge, k * GIB, received.memory(), 256 * k, 256));
+    queue.expectCopy(model.all(), received.all());
     bare.assertMatchesShadow();
   }
 }

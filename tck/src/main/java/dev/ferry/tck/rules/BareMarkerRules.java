@@ -3,17 +3,9 @@ package dev.ferry.tck.rules;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Rig.KIB;
-import static dev.ferry.tck.rules.Steps.requireJavaKernels;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.ferry.DeviceException;
-import dev.ferry.Priority;
-import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.TimedMarker;
 import dev.ferry.tck.bare.Bare;
@@ -32,15 +24,15 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Markers on the driver alone: when they are done, who may ask, and what a failure does to them.
- */
+/** Markers on the driver alone: when they are done, and who may ask. */
 final class BareMarkerRules {
+  /** A queue of bounded depth makes its caller wait instead, so more work would not help. */
+  private static final int MOST_PIECES = 48;
+
   /** Queues a late download of new bytes, and returns where they should arrive. */
   private static Span<Block> lateDownload(Bare bare, BareQueue queue, Duration delay) {
     Block source = bare.noise(DEVICE, 64);
@@ -134,13 +126,34 @@ final class BareMarkerRules {
     Block source = bare.noise(PINNED, 64);
     Block between = bare.noise(DEVICE, 64);
     Block target = bare.noise(PINNED, 64);
-    queue.slow(Duration.ofMillis(rig.scaled(20, 1300, 5500)));
-    queue.copy(source.all(), between.all());
-    Marker marker = queue.record();
-    reader.waitFor(marker);
-    reader.copy(between.all(), target.all());
-    reader.record().await();
-    bare.assertArrived(target.all());
+    Duration wanted = Duration.ofMillis(rig.scaled(20, 1100, 5500));
+    // A short round shows how far the ballast falls short, so that the long one is long enough.
+    double pieces = 2;
+    for (int round = 0; round < 4; round++) {
+      bare.write(source, 0, bare.bytes(64));
+      for (int k = 0; k < pieces; k++) {
+        queue.slow(wanted.dividedBy(16));
+      }
+      queue.copy(source.all(), between.all());
+      Marker marker = queue.record();
+      boolean wasDone = marker.isDone();
+      reader.waitFor(marker);
+      reader.copy(between.all(), target.all());
+      long start = System.nanoTime();
+      reader.record().await();
+      long waited = System.nanoTime() - start;
+      bare.assertArrived(target.all());
+      bare.finish();
+      if (waited >= wanted.toNanos()) {
+        return;
+      } else if ((wasDone && round > 0) || pieces == MOST_PIECES) {
+        break;
+      }
+      pieces =
+          Math.min(MOST_PIECES, pieces * (wasDone ? 2 : 1.3 * wanted.toNanos() / (double) waited));
+    }
+    throw Skip.notApplicable(
+        "Marker.await: no work kept it waiting for " + wanted.toMillis() + " ms");
   }
 
   @Rule("ORDER-7")
@@ -269,74 +282,5 @@ final class BareMarkerRules {
       assertTrue(end.nanosSince(start.get()) >= 0, "Time ran backwards");
     }
     bare.assertMatchesShadow(target);
-  }
-
-  /** How a marker behind a failed task is asked. */
-  enum Question {
-    AWAIT,
-    POLL,
-    AWAIT_TIMED,
-    AWAIT_A_LATER_ONE
-  }
-
-  @Rule("ERROR-2")
-  void markersReportAFailedTask(Rig parent, Question question) {
-    requireJavaKernels(parent);
-    for (Throwable cause :
-        List.of(new ArithmeticException("the kit's"), new StackOverflowError("the kit's"))) {
-      Rig rig = parent.independent();
-      Bare bare = Bare.on(rig);
-      CommandQueue queue = rig.keep(bare.driver().newQueue("failing", Priority.NORMAL));
-      CommandQueue other = rig.keep(bare.driver().newQueue("waiting", Priority.NORMAL));
-      Marker marker;
-      Marker behind;
-      try {
-        queue.run(() -> Throwables.throwIfUnchecked(cause));
-        Optional<TimedMarker> timed =
-            question == Question.AWAIT_TIMED ? queue.tryRecordTimed() : Optional.empty();
-        marker = rig.keep(timed.isPresent() ? timed.get() : queue.record());
-        other.waitFor(marker);
-        behind = rig.keep(other.record());
-      } catch (RuntimeException | StackOverflowError reportedAtOnce) {
-        continue;
-      }
-      Runnable ask = question == Question.POLL ? () -> bare.poll(marker) : marker::await;
-      assertThrows(DeviceException.class, ask::run, () -> "A marker behind " + cause);
-      assertThrows(DeviceException.class, ask::run, () -> "The same marker again, behind " + cause);
-      if (question == Question.AWAIT_A_LATER_ONE) {
-        assertThrows(
-            RuntimeException.class, () -> rig.keep(queue.record()).await(), "A later marker");
-      }
-      try {
-        behind.await();
-      } catch (DeviceException passedOn) {
-        // Another queue may or may not share the failure, but it must not wait for ever.
-      }
-    }
-  }
-
-  @Rule("ERROR-2")
-  void failedDevicesQueueClosesAfterItsRunningTask(Rig parent) {
-    requireJavaKernels(parent);
-    Rig rig = parent.independent();
-    AtomicInteger running = new AtomicInteger();
-    try (CommandQueue busy = rig.probe().newQueue("busy", Priority.NORMAL);
-        CommandQueue failing = rig.probe().newQueue("failing", Priority.NORMAL)) {
-      busy.run(
-          () -> {
-            running.incrementAndGet();
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(60));
-            running.decrementAndGet();
-          });
-      rig.keep(busy.record());
-      assertThrows(
-          RuntimeException.class,
-          () -> {
-            failing.run(() -> Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10)));
-            failing.run(() -> Throwables.throwIfUnchecked(new ArithmeticException("the kit's")));
-            rig.keep(failing.record()).await();
-          });
-    }
-    assertEquals(0, running.get(), "Tasks that still run after their queue has closed");
   }
 }

@@ -3,7 +3,6 @@ package dev.ferry.tck.rules;
 import static dev.ferry.tck.rig.Expectations.assertAtMost;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
-import static dev.ferry.tck.rig.Rig.GIB;
 import static dev.ferry.tck.rig.Rig.KIB;
 import static dev.ferry.tck.rig.Rig.MIB;
 import static java.util.Objects.requireNonNull;
@@ -22,29 +21,28 @@ import dev.ferry.tck.bare.Block;
 import dev.ferry.tck.bare.Command;
 import dev.ferry.tck.bare.Jumble;
 import dev.ferry.tck.rig.Heap;
+import dev.ferry.tck.rig.HostBudget;
 import dev.ferry.tck.rig.HostMemory;
 import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Skip;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 
 /** Allocation on the driver alone, where no pool stands in between. */
 final class BareMemoryRules {
   /** A device up to this size is cheap to fill. */
   private static final long SMALL_DEVICE = 256 * MIB;
-
-  /** The most host memory that filling a device may take. */
-  private static final long HOST_BUDGET = 17 * GIB / 4;
 
   private static final int MOST_BLOCKS = 20_000;
   private static final int LEAK_ATTEMPTS = 12;
@@ -107,7 +105,12 @@ final class BareMemoryRules {
     long total = rig.info().totalBytes();
     long block = Longs.min(256 * MIB, rig.info().maxAllocationBytes(), total / 32);
     long count = total / block + 2;
-    Runnable guard = total <= SMALL_DEVICE ? () -> {} : hostGuard(rig, block, count);
+    if (count > MOST_BLOCKS) {
+      throw Skip.notApplicable(
+          "maxAllocationBytes: it takes %s allocations to fill the device".formatted(count));
+    }
+    Optional<HostBudget> budget =
+        total <= SMALL_DEVICE ? Optional.empty() : Optional.of(HostBudget.require(rig, total));
     Bare bare = Bare.on(rig);
     BareQueue queue = bare.queue();
     Block sent = bare.noise(PINNED, 8 * KIB);
@@ -118,7 +121,7 @@ final class BareMemoryRules {
       int refusals = 0;
       // A refusal must cost nothing, however often it comes.
       while (blocks.size() < count && refusals < 40) {
-        guard.run();
+        budget.ifPresent(HostBudget::check);
         try {
           blocks.add(driver.allocate(block));
         } catch (DeviceOutOfMemoryException expected) {
@@ -128,7 +131,7 @@ final class BareMemoryRules {
       assertFalse(blocks.isEmpty(), "An empty device has no room");
       // A driver may hand out more than it said it has, but whatever it hands out must work.
       for (int k = 0; k < blocks.size(); k++) {
-        guard.run();
+        budget.ifPresent(HostBudget::check);
         queue.raw().copy(sent.memory(), k % 8000, blocks.get(k), block - 8, 8);
         queue.raw().copy(blocks.get(k), block - 8, received.memory(), 0, 8);
         queue.expectCopy(sent.range(k % 8000, 8), received.all());
@@ -147,35 +150,6 @@ final class BareMemoryRules {
     }
     driver.allocate(block).close();
     new Jumble(bare).tour();
-  }
-
-  /**
-   * Returns a check that ends the test before a device's memory, if it is the host's, fills that.
-   */
-  private static Runnable hostGuard(Rig rig, long block, long count) {
-    long available = HostMemory.availableBytes().orElse(0);
-    long budget = Longs.min(HOST_BUDGET, available / 3, Runtime.getRuntime().maxMemory());
-    Supplier<Skip> tooLarge =
-        () ->
-            Skip.notApplicable(
-                "totalBytes: this run cannot afford to fill %s bytes"
-                    .formatted(rig.info().totalBytes()));
-    if (rig.isReduced() || count > MOST_BLOCKS || budget == 0) {
-      throw tooLarge.get();
-    }
-    long start = HostMemory.residentBytes().orElseThrow();
-    try (Memory _ = rig.probe().allocate(block)) {
-      long cost = HostMemory.residentBytes().orElseThrow() - start;
-      if (cost > block / 2 && rig.info().totalBytes() > budget) {
-        throw tooLarge.get();
-      }
-    }
-    return () -> {
-      if (HostMemory.residentBytes().orElseThrow() - start > budget
-          || HostMemory.availableBytes().orElseThrow() < available / 2) {
-        throw tooLarge.get();
-      }
-    };
   }
 
   @Rule("MEM-3")
@@ -309,6 +283,26 @@ final class BareMemoryRules {
     assertTrue(
         losses.size() > 1 || losses.contains(0L),
         "Free bytes lost by each round of allocating and freeing: " + losses);
+  }
+
+  @Rule("LIFE-5")
+  void driversOpenAndCloseDozensOfTimes(Rig rig) {
+    Set<Long> losses = new HashSet<>();
+    // A context may take a good part of a second, so the count is what a short time allows.
+    long end = System.nanoTime() + Duration.ofMillis(rig.scaled(100, 500, 3000)).toNanos();
+    int opens = 0;
+    for (; opens < 4 || (opens < 270 && System.nanoTime() - end < 0); opens++) {
+      long before = rig.probe().freeBytes().orElse(0);
+      try (Rig brief = rig.independent()) {
+        Bare bare = Bare.on(brief);
+        bare.noise(DEVICE, 8 * KIB);
+        bare.assertMatchesShadow();
+      }
+      losses.add(before - rig.probe().freeBytes().orElse(0));
+    }
+    assertTrue(
+        losses.size() > 1 || losses.contains(0L),
+        "Free bytes lost with each of %s drivers: %s".formatted(opens, losses));
   }
 
   @Rule("MEM-3")

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** The order of commands on the driver alone, within a queue and behind its waits. */
@@ -43,16 +44,17 @@ final class BareOrderRules {
   @Rule("ORDER-1")
   void everyCommandKeepsItsPlaceInTheQueue(Rig rig) {
     Bare bare = Bare.on(rig);
-    assertEveryCommandKeepsItsPlace(rig, bare, Collections.nCopies(3, bare.queue()), (_, _) -> {});
+    assertEveryCommandKeepsItsPlace(
+        bare, Collections.nCopies(3, bare.queue()), rig.fit(17 * MIB), (_, _) -> {});
   }
 
   @Rule("ORDER-2")
   void everyCommandKeepsItsPlaceBetweenQueues(Rig rig, Link link) {
     Bare bare = Bare.on(rig);
     assertEveryCommandKeepsItsPlace(
-        rig,
         bare,
         List.of(bare.queue(), bare.queue(), bare.queue()),
+        rig.fit(link == Link.WAIT_FOR ? 17 * MIB : 2 * MIB),
         (earlier, later) -> {
           Marker marker =
               link == Link.WAIT_FOR_TIMED || link == Link.AWAIT_TIMED
@@ -68,28 +70,56 @@ final class BareOrderRules {
 
   /** Puts each command between two exchanges of its last bytes, of which the first is late. */
   private static void assertEveryCommandKeepsItsPlace(
-      Rig rig, Bare bare, List<BareQueue> queues, BiConsumer<BareQueue, BareQueue> link) {
-    for (int bytes : new int[] {CELL, rig.fit(2 * MIB) / 256 * 256}) {
-      Block shared = bare.noise(DEVICE, bytes);
-      Map<Kind, Block> partners =
-          Map.of(DEVICE, bare.noise(DEVICE, bytes), PINNED, bare.noise(PINNED, bytes));
-      Block tray = bare.noise(PINNED, 4 * CELL);
-      Span<Block> tail = shared.range(bytes - CELL, CELL);
+      Bare bare, List<BareQueue> queues, int mostBytes, BiConsumer<BareQueue, BareQueue> link) {
+    int room = mostBytes / 256 * 256;
+    Block shared = bare.noise(DEVICE, room);
+    Map<Kind, Block> partners =
+        Map.of(DEVICE, bare.noise(DEVICE, room), PINNED, bare.noise(PINNED, room));
+    Block tray = bare.noise(PINNED, 3 * CELL);
+    Span<Block> tail = shared.range(room - CELL, CELL);
+    // A driver picks its engine, or a short cut, by the size.
+    for (int bytes :
+        IntStream.of(4, CELL, 8 * KIB, 192 * KIB, room).filter(size -> size <= room).toArray()) {
       for (Command command : Command.values()) {
-        bare.write(tray, 0, bare.bytes(4 * CELL));
-        queues.get(0).slow(2);
-        queues.get(0).copy(tail, tray.range(0, CELL));
-        queues.get(0).copy(tray.range(CELL, CELL), tail);
-        link.accept(queues.get(0), queues.get(1));
         Block partner = requireNonNull(partners.get(command.partner()));
-        command.tryOn(queues.get(1), shared.all(), partner.all(), bare.random().nextLong());
+        Span<Block> partnersTail = partner.range(room - CELL, CELL);
+        bare.write(tray, 0, bare.bytes(3 * CELL));
+        queues.get(0).slow(2);
+        queues.get(0).copy(tail, partnersTail);
+        queues.get(0).copy(tray.range(0, CELL), tail);
+        link.accept(queues.get(0), queues.get(1));
+        command.tryOn(
+            queues.get(1),
+            shared.range(room - bytes, bytes),
+            partner.range(room - bytes, bytes),
+            bare.random().nextLong());
         link.accept(queues.get(1), queues.get(2));
-        queues.get(2).copy(tail, tray.range(2 * CELL, CELL));
-        queues.get(2).copy(tray.range(3 * CELL, CELL), tail);
+        queues.get(2).copy(tail, tray.range(CELL, CELL));
+        queues.get(2).copy(tray.range(2 * CELL, CELL), tail);
         queues.get(2).finish();
-        bare.assertMatchesShadow();
+        bare.finish();
+        List.of(tray.all(), tail, partnersTail).forEach(bare::assertArrived);
       }
     }
+    bare.assertMatchesShadow();
+  }
+
+  @Rule("ORDER-1")
+  void singleBytesKeepTheirPlaceInTheQueue(Rig rig) {
+    Bare bare = Bare.on(rig);
+    BareQueue queue = bare.queue();
+    Block shared = bare.noise(DEVICE, CELL);
+    Block sent = bare.noise(PINNED, CELL);
+    Block received = bare.noise(PINNED, CELL);
+    queue.slow(5);
+    queue.copy(sent.all(), shared.all());
+    for (long at = 0; at < CELL; at += 8) {
+      queue.copy(shared.range(at, 1), received.range(at, 1));
+      queue.copy(sent.range(at, 1), shared.range(at + 1, 1));
+      queue.copy(shared.range(at, 1), shared.range(at + 2, 1));
+      queue.tryFill(shared.range(at + 3, 1), bare.bytes(1));
+    }
+    bare.assertMatchesShadow();
   }
 
   @Rule("ORDER-1")
@@ -209,9 +239,11 @@ final class BareOrderRules {
       }
       relay.assertEachReads(List.of(queues.get(length - 1)));
     }
-    queues.get(1).waitFor(relay.produce(queues.getFirst()));
-    queues.get(1).record().await();
-    relay.assertEachReads(List.of(queues.get(2)));
+    for (Consumer<Marker> wait : List.<Consumer<Marker>>of(Marker::await, relay.bare::poll)) {
+      queues.get(1).waitFor(relay.produce(queues.getFirst()));
+      wait.accept(queues.get(1).record());
+      relay.assertEachReads(List.of(queues.get(2)));
+    }
   }
 
   @Rule("ORDER-2")

@@ -25,6 +25,7 @@ import dev.ferry.tck.rig.Rig;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -32,12 +33,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The driver alone, called by any thread, by several at once, and beside other drivers. */
 final class BareThreadRules {
   private static final int THREADS = 3;
+
+  /** How many steps one thread may get ahead of the next. */
+  private static final int LEAD = 100;
 
   @Rule("ORDER-7")
   void everyCallWorksOnAnyThread(Rig parent, Caller caller) throws IOException {
@@ -79,23 +85,23 @@ final class BareThreadRules {
       List<Block> blocks = threads.stream().map(bare -> bare.noise(DEVICE, 32 * cells)).toList();
       List<Block> partners =
           threads.stream().map(bare -> bare.noise(command.partner(), 32 * cells)).toList();
-      Crowd.PLATFORM.run(
-          THREADS,
-          number -> {
+      // Launches add up, so their cells can be used again without hiding a mistake.
+      int most = command == Command.LAUNCH ? 20 * cells : cells;
+      inStep(
+          Duration.ofMillis(rig.scaled(20, 200, 500)),
+          most,
+          (number, step) -> {
             SplittableRandom random = threads.get(number).random();
-            boolean taken = true;
-            for (long cell = 0;
-                taken && cell < (command == Command.LAUNCH ? 3L : 1L) * cells;
-                cell++) {
-              long offset = 32 * (cell % cells);
-              long bytes = 16L * random.nextInt(1, 3);
-              taken =
-                  command.tryOn(
-                      queues.get(number),
-                      blocks.get(number).range(offset, bytes),
-                      partners.get(number).range(offset, bytes),
-                      random.nextLong());
+            long offset = 32L * (step % cells);
+            long bytes = 16L * random.nextInt(1, 3);
+            if (step % 500 == 499) {
+              queues.get(number).finish();
             }
+            return command.tryOn(
+                queues.get(number),
+                blocks.get(number).range(offset, bytes),
+                partners.get(number).range(offset, bytes),
+                random.nextLong());
           });
       for (int number = 0; number < THREADS; number++) {
         threads.get(number).assertMatchesShadow();
@@ -103,6 +109,31 @@ final class BareThreadRules {
         threads.get(number).free(partners.get(number));
       }
     }
+  }
+
+  /**
+   * Has each thread take up to {@code most} steps, until one gives false or the time is used. None
+   * gets far ahead, or a short loop would be over before the next thread had a core.
+   */
+  private static void inStep(Duration time, int most, BiPredicate<Integer, Integer> step) {
+    AtomicIntegerArray taken = new AtomicIntegerArray(THREADS);
+    Crowd.PLATFORM.run(
+        THREADS,
+        number -> {
+          long end = System.nanoTime() + time.toNanos();
+          try {
+            for (int k = 0;
+                k < most && (k < 20 || System.nanoTime() - end < 0) && step.test(number, k);
+                k++) {
+              taken.set(number, k);
+              while (taken.get((number + 1) % THREADS) < k - LEAD) {
+                Thread.yield();
+              }
+            }
+          } finally {
+            taken.set(number, Integer.MAX_VALUE);
+          }
+        });
   }
 
   @Rule("ORDER-7")
@@ -182,6 +213,12 @@ final class BareThreadRules {
                 rawHandle(queue.raw().nativeHandles()),
                 rawHandle(memory.nativeHandles()));
     List<Object> before = handles.get();
+    if (bare.driver().runsOnHost()) {
+      assertEquals(
+          memory.segment().orElseThrow().address(),
+          before.getLast(),
+          "The raw handle of the host's memory");
+    }
     List<Thread> threads = new CopyOnWriteArrayList<>();
     queue.slow(10);
     queue.raw().interop(() -> threads.add(Thread.currentThread()));

@@ -13,6 +13,7 @@ public final class Checks {
       List.of(
           ArrayRules.class,
           BareCopyRules.class,
+          BareFailureRules.class,
           BareMarkerRules.class,
           BareMemoryRules.class,
           BareOrderRules.class,

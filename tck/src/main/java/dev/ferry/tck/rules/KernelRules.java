@@ -24,13 +24,17 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.google.common.primitives.Ints;
 import dev.ferry.DataType;
 import dev.ferry.Device;
+import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.Kernel;
 import dev.ferry.NdArray;
+import dev.ferry.tck.rig.Crowd;
 import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
+import dev.ferry.tck.rig.Skip;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -54,9 +58,25 @@ final class KernelRules {
     assertIndices(rig, x, 100, 250);
   }
 
-  @Rule(value = "KERNEL-1", needs = KERNELS, thorough = true)
+  @Rule(value = "KERNEL-1", needs = KERNELS)
   void moreItemsThanThirtyTwoBitsCount(Rig rig) {
+    if (!rig.isThorough() && (rig.isReduced() || timeOfIdleItems(rig, 1 << 24).toMillis() > 5)) {
+      throw Skip.notRun(
+          "It runs long on this device. Add --thorough, or -Dferry.tck.thorough=true.");
+    }
     assertIndices(rig, rig.noise(DEVICE, INT64, 300), (1L << 32) - 100, 250);
+  }
+
+  private static Duration timeOfIdleItems(Rig rig, long items) {
+    DeviceArray<Long> x = rig.allocate(INT64, 1);
+    long least = Long.MAX_VALUE;
+    for (int attempt = 0; attempt < 3; attempt++) {
+      long start = System.nanoTime();
+      rig.stream().launch(Kernels.INDEX, items, items, x);
+      rig.stream().synchronize();
+      least = Math.min(least, System.nanoTime() - start);
+    }
+    return Duration.ofNanos(least);
   }
 
   private static void assertIndices(Rig rig, Shadowed<Long> x, long first, int count) {
@@ -239,7 +259,16 @@ final class KernelRules {
           () -> rig.stream().launch(onlyJava, 4, x.array()),
           "javanese");
     }
-    Kernels.add(rig, rig.stream(), 1, x);
+    // A refusal must leave the compiler fit for a new kernel, and for another thread.
+    Kernel again =
+        Kernel.builder("add")
+            .scalar("n", INT32)
+            .inOut("x", INT32)
+            .c(Kernels.ADD.cBody().orElseThrow())
+            .java(Kernels.ADD.javaBody().orElseThrow())
+            .build();
+    Crowd.PLATFORM.run(1, _ -> rig.stream().launch(again, 4, 1, x.array()));
+    x.expectEach(value -> value + 1);
     rig.assertMatchesShadow();
   }
 

@@ -127,6 +127,7 @@ final class OrderRules {
   @Rule("ORDER-2")
   void stridedCopiesAndFillsWaitForAHeldStream(Rig rig) {
     Stream producer = rig.device().uploadStream();
+    rig.probe().stallFor(Duration.ofMillis(rig.scaled(2, 15, 15)));
     for (int second = 0; second < 3; second++) {
       Shadowed<Integer> shared = rig.noise(DEVICE, INT32, 4, 12);
       Shadowed<Integer> source = rig.noise(DEVICE, INT32, 4, 12);

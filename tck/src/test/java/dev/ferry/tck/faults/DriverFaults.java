@@ -92,7 +92,7 @@ final class DriverFaults {
             .foundBy("threadsGiveOneKindOfCommandAtOnce", Size.DEFAULT),
         new Fault("polling does not see an error", "ERROR-2", Toy.HOST.withQueues(Blind::new))
             .saying("nothing was thrown")
-            .foundBy("markersReportAFailedTask"),
+            .foundBy("markersReportAFailedCommand"),
         new Fault("an error is swallowed", "ERROR-2", Toy.HOST.withQueues(Swallowing::new))
             .saying("nothing was thrown"),
         new Fault(
