@@ -65,6 +65,7 @@ public final class Rig implements AutoCloseable {
   private final List<Shadowed<?>> shadowed = new ArrayList<>();
   private final Script script = new Script();
   private int arraysMade;
+  private volatile boolean hasDevice;
   private volatile @Nullable String awaited;
 
   /** A rig on the candidate's shared driver. It opens nothing until it is used. */
@@ -84,7 +85,8 @@ public final class Rig implements AutoCloseable {
               Probe made = new Watch().open(driver, candidate.info());
               kept.addLast(
                   () -> {
-                    if (!made.isClosed()) {
+                    // A device closes its driver itself, but later if a native call holds memory.
+                    if (!hasDevice && !made.isClosed()) {
                       made.close();
                     }
                   });
@@ -95,6 +97,7 @@ public final class Rig implements AutoCloseable {
         Suppliers.memoize(
             () -> {
               Probe watcher = probe.get();
+              hasDevice = true;
               Device opened = candidate.open(watcher, options);
               kept.addFirst(
                   () -> {
