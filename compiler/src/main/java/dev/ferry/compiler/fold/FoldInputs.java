@@ -47,6 +47,7 @@ public record FoldInputs(int firstWord, int firstArray) {
     return firstWord + WORDS + 4;
   }
 
+  @SuppressWarnings("EnumOrdinal") // The words lie in the order of the constants.
   Input get(Word word) {
     return new Input(Type.LONG, firstWord + word.ordinal());
   }

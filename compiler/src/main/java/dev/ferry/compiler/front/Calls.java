@@ -12,6 +12,7 @@ import dev.ferry.compiler.front.Operand.Outside;
 import dev.ferry.compiler.front.Operand.Probes;
 import dev.ferry.compiler.front.Operand.Text;
 import dev.ferry.compiler.front.Operand.Thrown;
+import dev.ferry.compiler.front.Operand.Unset;
 import java.lang.classfile.TypeKind;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ final class Calls {
   /** Returns the result of a call. A receiver is the first argument. */
   Operand call(Callee callee, List<Operand> arguments) {
     if (translation.code().current() == null) {
-      return Operand.UNSET;
+      return new Unset();
     }
     return switch (callee.dispatch()) {
       case STATIC -> callStatic(callee, arguments);

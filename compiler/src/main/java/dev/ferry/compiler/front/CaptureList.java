@@ -6,6 +6,7 @@ import dev.ferry.DeviceArray;
 import dev.ferry.compiler.front.Operand.Box;
 import dev.ferry.compiler.front.Operand.Closure;
 import dev.ferry.compiler.front.Operand.DeviceData;
+import dev.ferry.compiler.front.Operand.Null;
 import dev.ferry.compiler.front.Operand.Outside;
 import dev.ferry.compiler.front.Operand.Primitive;
 import dev.ferry.compiler.front.Source.Way;
@@ -98,7 +99,7 @@ final class CaptureList {
     WeakReference<Class<?>> type = value == null ? null : new WeakReference<>(value.getClass());
     sources.add(new Source(way, parent, index, member, type, null, null));
     if (value == null) {
-      return Operand.NULL;
+      return new Null();
     }
     TypeKind content = Boxes.contentOf(value.getClass());
     if (content != TypeKind.REFERENCE) {

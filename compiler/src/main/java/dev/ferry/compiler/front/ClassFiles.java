@@ -25,7 +25,7 @@ final class ClassFiles {
 
   private final Translation translation;
   private final Map<Class<?>, ClassModel> models = new HashMap<>();
-  private final Map<MethodModel, MethodCode> codes = new IdentityHashMap<>();
+  private final IdentityHashMap<MethodModel, MethodCode> codes = new IdentityHashMap<>();
 
   ClassFiles(Translation translation) {
     this.translation = translation;

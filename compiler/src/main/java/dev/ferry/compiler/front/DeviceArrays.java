@@ -4,6 +4,7 @@ import dev.ferry.DataType;
 import dev.ferry.compiler.front.Operand.DeviceData;
 import dev.ferry.compiler.front.Operand.LocalData;
 import dev.ferry.compiler.front.Operand.Primitive;
+import dev.ferry.compiler.front.Operand.Unset;
 import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
@@ -91,7 +92,7 @@ final class DeviceArrays {
     for (int part = 0; part < parts.size(); part++) {
       code.add(new Store(slot, indices, part, parts.get(part)));
     }
-    return Operand.UNSET;
+    return new Unset();
   }
 
   private Operand atomicAdd(List<Value> indices, Operand value) {
@@ -103,7 +104,7 @@ final class DeviceArrays {
     Value addend = ValueShape.of(array.type()).numbersOf(value, translation).getFirst();
     check(indices);
     code.add(new AtomicAdd(slot, indices.getFirst(), addend));
-    return Operand.UNSET;
+    return new Unset();
   }
 
   private Operand ofAxis(Operand argument, IntFunction<Value> property) {

@@ -7,6 +7,7 @@ import dev.ferry.compiler.front.Operand.Null;
 import dev.ferry.compiler.front.Operand.Outside;
 import dev.ferry.compiler.front.Operand.Text;
 import dev.ferry.compiler.front.Operand.Thrown;
+import dev.ferry.compiler.front.Operand.Unset;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
 import dev.ferry.compiler.ir.Exit;
@@ -36,11 +37,11 @@ final class Faults {
     Recipe message =
         Recipe.join(
             "Index ",
-            new Recipe.Number(TypeKind.LONG, 0),
+            new Recipe.Reported(TypeKind.LONG, 0),
             " is outside axis " + axis + " of '",
             new Recipe.ArrayName(array.source()),
             "' (extent ",
-            new Recipe.Number(TypeKind.LONG, 1),
+            new Recipe.Reported(TypeKind.LONG, 1),
             ")");
     checkBelow(index, extent, IndexOutOfBoundsException.class, message, List.of(index, extent));
   }
@@ -50,7 +51,7 @@ final class Faults {
     Recipe message =
         Recipe.join(
             "There is no axis ",
-            new Recipe.Number(TypeKind.INT, 0),
+            new Recipe.Reported(TypeKind.INT, 0),
             " in '",
             new Recipe.ArrayName(array.source()),
             "' (rank " + rank + ")");
@@ -61,7 +62,9 @@ final class Faults {
     if (!translation.isTrusted()) {
       Recipe message =
           Recipe.join(
-              "Index ", new Recipe.Number(TypeKind.INT, 0), " out of bounds for length " + length);
+              "Index ",
+              new Recipe.Reported(TypeKind.INT, 0),
+              " out of bounds for length " + length);
       checkBelow(
           index,
           Constant.of(length),
@@ -132,7 +135,7 @@ final class Faults {
     translation
         .code()
         .end(new Exit.Fail(new JavaFault(recipe, translation.trace(), false), values));
-    return Operand.UNSET;
+    return new Unset();
   }
 
   private static @Nullable Operand firstChoiceIn(Operand operand) {
@@ -159,7 +162,7 @@ final class Faults {
         return new Recipe.Literal(Boxes.box(kind, constant.word()));
       }
       values.add(value);
-      return new Recipe.Number(kind, values.size() - 1);
+      return new Recipe.Reported(kind, values.size() - 1);
     } else if (operand instanceof Outside outside) {
       return new Recipe.Captured(outside.source());
     } else if (operand instanceof DeviceData array) {

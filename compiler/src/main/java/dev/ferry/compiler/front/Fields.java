@@ -2,6 +2,7 @@ package dev.ferry.compiler.front;
 
 import dev.ferry.compiler.front.Operand.Box;
 import dev.ferry.compiler.front.Operand.Composite;
+import dev.ferry.compiler.front.Operand.Null;
 import dev.ferry.compiler.front.Operand.Outside;
 import dev.ferry.compiler.front.Operand.Primitive;
 import dev.ferry.compiler.ir.Constant;
@@ -26,7 +27,7 @@ final class Fields {
       TypeKind kind = TypeKind.from(component.getType());
       parts.add(
           kind == TypeKind.REFERENCE
-              ? Operand.NULL
+              ? new Null()
               : new Primitive(Constant.zero(Boxes.typeOf(kind))));
     }
     return new Composite(type, parts);

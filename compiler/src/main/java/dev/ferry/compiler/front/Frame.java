@@ -1,6 +1,7 @@
 package dev.ferry.compiler.front;
 
 import dev.ferry.compiler.front.Operand.Primitive;
+import dev.ferry.compiler.front.Operand.Unset;
 import dev.ferry.compiler.ir.Value;
 import java.lang.classfile.Opcode;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ final class Frame {
   }
 
   static Frame ofArguments(List<Operand> arguments, int locals) {
-    Frame frame = new Frame(Collections.nCopies(locals, Operand.UNSET));
+    Frame frame = new Frame(Collections.nCopies(locals, new Unset()));
     int slot = 0;
     for (Operand argument : arguments) {
       frame.setLocal(slot, argument);
@@ -31,7 +32,7 @@ final class Frame {
   List<Operand> without(BitSet dead) {
     List<Operand> copy = new ArrayList<>(entries);
     for (int slot = dead.nextSetBit(0); slot >= 0; slot = dead.nextSetBit(slot + 1)) {
-      copy.set(slot, Operand.UNSET);
+      copy.set(slot, new Unset());
     }
     return copy;
   }

@@ -46,6 +46,7 @@ public final class FrontEnd {
    * @param combiner takes the numbers of two values, and returns those of one
    * @param captured what the lambdas had captured, as {@link Captures#read} gives it
    */
+  @SuppressWarnings("ArrayRecordComponent") // It is handed over once, and never compared.
   public record Result(
       String name,
       Function item,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ferry.compiler.front.Joins.Arrival;
 import dev.ferry.compiler.front.MethodCode.Run;
+import dev.ferry.compiler.front.Operand.Unset;
 import dev.ferry.compiler.ir.BasicBlock;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
@@ -192,6 +193,7 @@ final class Interpreter {
   }
 
   /** Executes an instruction if it is one that ends a run. */
+  @SuppressWarnings("IfChainToSwitch") // Linking a type switch would slow the first kernel.
   private boolean transfer(Instruction instruction, Run run, Frame frame, Step step) {
     if (instruction instanceof BranchInstruction branch) {
       branch(step.condition(branch), branch, run, frame);
@@ -200,7 +202,7 @@ final class Interpreter {
     } else if (instruction instanceof LookupSwitchInstruction lookup) {
       choose(lookup.cases(), lookup.defaultTarget(), frame);
     } else if (instruction instanceof ReturnInstruction leave) {
-      Operand nothing = method.isConstructor() ? frame.local(0) : Operand.UNSET;
+      Operand nothing = method.isConstructor() ? frame.local(0) : new Unset();
       Operand result = leave.typeKind() == TypeKind.VOID ? nothing : frame.pop();
       ways.add(new Way(order, null, new Arrival(requireNonNull(code.current()), List.of(result))));
       code.moveTo(null);

@@ -5,6 +5,7 @@ import dev.ferry.compiler.front.Operand.LocalData;
 import dev.ferry.compiler.front.Operand.Primitive;
 import dev.ferry.compiler.front.Operand.Probes;
 import dev.ferry.compiler.front.Operand.TableData;
+import dev.ferry.compiler.front.Operand.Unset;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
 import dev.ferry.compiler.ir.Instruction.Clear;
@@ -90,7 +91,7 @@ final class LocalArrays {
           }
           Value narrowed = new Numbers(translation).cast(number, local.kind());
           code.add(new StoreLocal(local.array(), offset(local, index), narrowed));
-          return Operand.UNSET;
+          return new Unset();
         });
   }
 

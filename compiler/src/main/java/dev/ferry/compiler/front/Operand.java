@@ -12,9 +12,6 @@ import java.util.List;
 
 /** What the front end knows of a value in a JVM local or on the JVM's stack. */
 sealed interface Operand {
-  Operand UNSET = new Unset();
-  Operand NULL = new Null();
-
   /** Returns the operands that it is made of. */
   default List<Operand> parts() {
     return List.of();

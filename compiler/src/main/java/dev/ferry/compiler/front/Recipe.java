@@ -34,7 +34,7 @@ sealed interface Recipe {
   }
 
   /** One of the fault's values. */
-  record Number(TypeKind kind, int index) implements Recipe {
+  record Reported(TypeKind kind, int index) implements Recipe {
     @Override
     public Object make(long[] values, @Nullable Object[] captured) {
       return Boxes.box(kind, values[index]);

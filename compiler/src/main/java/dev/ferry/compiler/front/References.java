@@ -12,6 +12,7 @@ import dev.ferry.compiler.front.Operand.Outside;
 import dev.ferry.compiler.front.Operand.Primitive;
 import dev.ferry.compiler.front.Operand.Text;
 import dev.ferry.compiler.front.Operand.Thrown;
+import dev.ferry.compiler.front.Operand.Unset;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
 import dev.ferry.compiler.ir.Operator;
@@ -36,6 +37,7 @@ final class References {
   }
 
   /** Returns the class of a reference that is no choice, or null for the null reference. */
+  @SuppressWarnings("IfChainToSwitch") // Linking a type switch would slow the first kernel.
   static @Nullable Class<?> classOf(Operand operand) {
     if (operand instanceof Box it) {
       return Boxes.classOf(it.kind());
@@ -101,7 +103,7 @@ final class References {
   /** Converts an argument or a result of a lambda, by boxing, unboxing or widening it. */
   Operand adapt(Operand operand, TypeKind from, TypeKind to) {
     if (to == TypeKind.VOID || code.current() == null) {
-      return Operand.UNSET;
+      return new Unset();
     } else if (to == TypeKind.REFERENCE) {
       return operand instanceof Primitive(Value value) ? new Box(from, value) : operand;
     } else if (operand instanceof Primitive(Value value)) {

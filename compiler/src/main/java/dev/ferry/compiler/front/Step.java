@@ -3,6 +3,7 @@ package dev.ferry.compiler.front;
 import dev.ferry.compiler.front.Callee.Dispatch;
 import dev.ferry.compiler.front.Operand.Composite;
 import dev.ferry.compiler.front.Operand.Fresh;
+import dev.ferry.compiler.front.Operand.Null;
 import dev.ferry.compiler.front.Operand.Primitive;
 import dev.ferry.compiler.front.Operand.Probes;
 import dev.ferry.compiler.front.Operand.Text;
@@ -142,7 +143,7 @@ final class Step {
   private Operand constant(ConstantInstruction instruction) {
     ConstantDesc value = instruction.constantValue();
     if (instruction.opcode() == Opcode.ACONST_NULL) {
-      return Operand.NULL;
+      return new Null();
     } else if (value instanceof Number) {
       return new Primitive(Boxes.constant(value));
     } else if (value instanceof String text) {

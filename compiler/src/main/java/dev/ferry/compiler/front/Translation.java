@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ferry.compiler.front.Joins.Arrival;
 import dev.ferry.compiler.front.Operand.Choice;
 import dev.ferry.compiler.front.Operand.Null;
+import dev.ferry.compiler.front.Operand.Unset;
 import dev.ferry.compiler.ir.BasicBlock;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
@@ -110,7 +111,7 @@ final class Translation {
   Operand fork(Operand reference, UnaryOperator<Operand> action) {
     Builder code = code();
     if (code.current() == null) {
-      return Operand.UNSET;
+      return new Unset();
     }
     if (!(reference instanceof Choice(Value selector, List<Operand> alternatives))) {
       return action.apply(reference);
@@ -137,7 +138,7 @@ final class Translation {
         each -> {
           if (each instanceof Null) {
             faults.failNull();
-            return Operand.UNSET;
+            return new Unset();
           }
           return action.apply(each);
         });
@@ -146,7 +147,7 @@ final class Translation {
   /** Goes on where ways with one operand each meet, or nowhere if there are none. */
   Operand join(List<Arrival> arrivals) {
     code().moveTo(null);
-    return arrivals.isEmpty() ? Operand.UNSET : new Joins(code()).join(arrivals).getFirst();
+    return arrivals.isEmpty() ? new Unset() : new Joins(code()).join(arrivals).getFirst();
   }
 
   /** Returns whether the method that is being followed is the JDK's. */

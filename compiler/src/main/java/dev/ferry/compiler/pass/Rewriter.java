@@ -153,6 +153,7 @@ class Rewriter {
   }
 
   /** Writes an instruction's copy, and returns what stands for its results. */
+  @SuppressWarnings("IfChainToSwitch") // Linking a type switch would slow the first kernel.
   List<Value> copyInstruction(Instruction instruction) {
     if (instruction instanceof Compute it) {
       return List.of(code.compute(it.operator(), it.result().type(), map(it.operands())));
