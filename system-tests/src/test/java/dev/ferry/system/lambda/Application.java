@@ -56,6 +56,7 @@ final class Application {
               "dev.ferry.runtime.lambda.Target",
               "dev.ferry.backend.cpu.CpuBackend",
               "com.google.common.base.Splitter",
+              "com.google.gson.Gson",
               "com.google.common.util.concurrent.internal.InternalFutureFailureAccess")
           .map(Application::home)
           .toList();
