@@ -1,7 +1,6 @@
 // Contexts, and each OS thread's stack of them. The first MAX_DEVICES contexts are the primary ones.
 #include "stand_in.h"
 
-#define MAX_CONTEXTS 64
 #define MAX_DEPTH 16
 
 static Context contexts[MAX_CONTEXTS];
@@ -37,6 +36,9 @@ static CUresult release(Context *context) {
     return_device_bytes(context, context->stack_bytes);
     context->stack_bytes = 0;
     context->resets++;
+    memset(context->reaches, 0, sizeof context->reaches);
+    for (int other = 0; other < MAX_CONTEXTS; other++)
+      contexts[other].reaches[context - contexts] = false;
   }
   context->references--;
   knob.OBJECTS--;
@@ -118,6 +120,33 @@ CUresult cuCtxGetDevice(CUdevice *device) {
   ENTER();
   *device = current_context()->device;
   return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceCanAccessPeer(int *result, CUdevice device, CUdevice peer) {
+  LOCK();
+  TRY(check_device(device));
+  TRY(check_device(peer));
+  *result = knob.PEER_ACCESS && device != peer;
+  return CUDA_SUCCESS;
+}
+
+// Access goes one way, and lasts until either context ends.
+CUresult cuCtxEnablePeerAccess(CUcontext handle, unsigned flags) {
+  ENTER();
+  Context *own = current_context(), *peer = (Context *)handle;
+  REQUIRE(flags == 0, INVALID_VALUE, "the flags are %u", flags);
+  REQUIRE(is_live(peer) && peer != own, INVALID_CONTEXT, "the peer is not another live context");
+  REQUIRE(knob.PEER_ACCESS && peer->device != own->device, PEER_ACCESS_UNSUPPORTED,
+          "device %d cannot access device %d", own->device, peer->device);
+  if (own->reaches[peer - contexts]) return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+  own->reaches[peer - contexts] = true;
+  return CUDA_SUCCESS;
+}
+
+bool try_access(const Context *owner) {
+  bool as_peer = current_context()->reaches[owner - contexts];
+  knob.PEER_ACCESSES += as_peer;
+  return as_peer || owner == current_context();
 }
 
 CUresult cuCtxSynchronize(void) {

@@ -55,6 +55,8 @@ static CUresult copy_box(Box box, CUstream handle) {
   REQUIRE(box.width && box.height && box.depth, INVALID_VALUE, "a size is 0");
   TRY(resolve_side(&box, &box.source, &source));
   TRY(resolve_side(&box, &box.target, &target));
+  REQUIRE(!target.object || !((Memory *)target.object)->is_read_only, INVALID_VALUE,
+          "the target was registered as read-only");
   REQUIRE(source.start + source.size <= target.start || target.start + target.size <= source.start,
           INVALID_VALUE, "the source and the target overlap");
   REQUIRE(!is_on_device(&source) || !is_on_device(&target) ||

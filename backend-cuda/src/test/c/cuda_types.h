@@ -15,12 +15,16 @@
   X(CUDA_ERROR_INVALID_IMAGE, 200)                                                                 \
   X(CUDA_ERROR_INVALID_CONTEXT, 201)                                                               \
   X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                                             \
+  X(CUDA_ERROR_PEER_ACCESS_UNSUPPORTED, 217)                                                       \
   X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                                       \
   X(CUDA_ERROR_INVALID_HANDLE, 400)                                                                \
   X(CUDA_ERROR_NOT_FOUND, 500)                                                                     \
   X(CUDA_ERROR_NOT_READY, 600)                                                                     \
   X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                               \
+  X(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, 704)                                                   \
   X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                                                          \
+  X(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712)                                                \
+  X(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, 713)                                                    \
   X(CUDA_ERROR_MISALIGNED_ADDRESS, 716)                                                            \
   X(CUDA_ERROR_LAUNCH_FAILED, 719)                                                                 \
   X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)                                                    \
@@ -31,6 +35,11 @@
   X(CU_MEMORYTYPE_HOST, 1)                                                                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                                                                       \
   X(CU_MEMORYTYPE_UNIFIED, 4)                                                                      \
+  X(CU_POINTER_ATTRIBUTE_CONTEXT, 1)                                                               \
+  X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                           \
+  X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                        \
+  X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                                                     \
+  X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12)                                                           \
   X(CU_STREAM_NON_BLOCKING, 1)                                                                     \
   X(CU_EVENT_BLOCKING_SYNC, 1)                                                                     \
   X(CU_EVENT_DISABLE_TIMING, 2)                                                                    \
@@ -58,7 +67,7 @@ CONSTANTS(CHECK)
 typedef enum { STATUSES(DECLARE) } CUresult;
 enum { CONSTANTS(DECLARE) };
 
-typedef int CUdevice, CUdevice_attribute, CUmemorytype, CUstreamCaptureMode;
+typedef int CUdevice, CUdevice_attribute, CUmemorytype, CUpointer_attribute, CUstreamCaptureMode;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUuuid CUuuid;
 typedef void *CUcontext, *CUstream, *CUevent, *CUmodule, *CUfunction, *CUgraph;

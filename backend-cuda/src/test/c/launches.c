@@ -22,7 +22,7 @@ static void run_launch(Work *work) {
   }
   for (unsigned a = 1; a < work->access_count; a++) {
     Memory *memory = (Memory *)work->accesses[a].object;
-    if (!margins_intact(memory->bytes, memory->object.size))
+    if (!memory->is_registered && !margins_intact(memory->bytes, memory->object.size))
       fail_for_good(CUDA_ERROR_ILLEGAL_ADDRESS, "it wrote outside an allocation");
   }
 }
@@ -32,7 +32,7 @@ static CUresult translate(const Parameter *parameter, uint64_t *value, Work *wor
   Memory *memory = object_at(*value);
   if (!memory) memory = object_at(*value - 1); // an empty array may start at the very end
   if (!memory || memory->object.kind > PINNED_MEMORY ||
-      (memory->object.kind == DEVICE_MEMORY && memory->object.context != current_context()))
+      (memory->object.kind == DEVICE_MEMORY && !try_access(memory->object.context)))
     return CUDA_ERROR_ILLEGAL_ADDRESS;
   if (*value % parameter->pointee_alignment) return CUDA_ERROR_MISALIGNED_ADDRESS;
   uint64_t offset = *value - memory->object.address;

@@ -33,6 +33,7 @@ static CUresult allocate(Kind kind, size_t size, size_t room, uint64_t *address)
 static CUresult release(Kind kind, const void *address) {
   Memory *memory;
   TRY(find_object(kind, address, &memory));
+  REQUIRE(!memory->is_registered, INVALID_VALUE, "%p was registered, not allocated", address);
   REQUIRE(memory->object.queued_uses == 0, INVALID_VALUE, "queued work still uses %p", address);
   if (kind == DEVICE_MEMORY) used[current_context()->device] -= memory->object.size;
   unmap_dirty(memory->bytes, memory->object.size);
@@ -48,7 +49,7 @@ CUresult resolve(uint64_t address, uint64_t size, Access *access) {
   uint64_t offset = address - object->address;
   REQUIRE(size <= object->size - offset, INVALID_VALUE,
           "%lu bytes from offset %lu do not fit in an allocation of %lu", size, offset, object->size);
-  REQUIRE(object->kind == PINNED_MEMORY || object->context == current_context(), INVALID_CONTEXT,
+  REQUIRE(object->kind == PINNED_MEMORY || try_access(object->context), INVALID_CONTEXT,
           "%#lx is another context's memory", address);
   *access = (Access){.object = object, .start = memory->bytes + offset, .size = size};
   return CUDA_SUCCESS;
@@ -75,6 +76,57 @@ CUresult cuMemAllocHost_v2(void **address, size_t size) { return cuMemHostAlloc(
 CUresult cuMemFreeHost(void *address) {
   ENTER_TO_RELEASE();
   return release(PINNED_MEMORY, address);
+}
+
+CUresult cuMemHostRegister_v2(void *address, size_t size, unsigned flags) {
+  enum { READ_ONLY = 8 };
+  ENTER();
+  REQUIRE(address && size > 0 && flags < 16, INVALID_VALUE, "%lu bytes at %p, with flags %u", size,
+          address, flags);
+  if (has_object_in((uint64_t)address, size)) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+  TRY(injected_shortage());
+  Memory *memory = add_object(PINNED_MEMORY, sizeof *memory, (uint64_t)address, size);
+  memory->bytes = address;
+  memory->is_registered = true;
+  memory->is_read_only = flags & READ_ONLY;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostUnregister(void *address) {
+  ENTER_TO_RELEASE();
+  Memory *memory;
+  TRY(find_object(PINNED_MEMORY, address, &memory));
+  REQUIRE(memory->is_registered, HOST_MEMORY_NOT_REGISTERED, "%p was allocated", address);
+  REQUIRE(memory->object.queued_uses == 0, INVALID_VALUE, "queued work still uses %p", address);
+  remove_object(&memory->object);
+  return sticky_error();
+}
+
+// Unlike the call for one attribute, this gives defaults for an address that is not CUDA's.
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *names, void **values,
+                                CUdeviceptr address) {
+  ENTER();
+  const Object *object = object_at(address);
+  if (object && object->kind > PINNED_MEMORY) object = NULL;
+  for (unsigned k = 0; k < count; k++) {
+    switch (names[k]) {
+    case CU_POINTER_ATTRIBUTE_CONTEXT: *(void **)values[k] = object ? object->context : NULL; break;
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      *(unsigned *)values[k] = !object                         ? 0
+                               : object->kind == DEVICE_MEMORY ? CU_MEMORYTYPE_DEVICE
+                                                               : CU_MEMORYTYPE_HOST;
+      break;
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+      *(int *)values[k] = object ? object->context->device : -2;
+      break;
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      *(uint64_t *)values[k] = object ? object->address : 0;
+      break;
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: *(size_t *)values[k] = object ? object->size : 0; break;
+    default: return refuse(CUDA_ERROR_INVALID_VALUE, "attribute %d is not modelled", names[k]);
+    }
+  }
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {

@@ -56,6 +56,11 @@ void *object_at(uint64_t address) {
   return node && (*node)->context_resets == (*node)->context->resets ? *node : NULL;
 }
 
+bool has_object_in(uint64_t address, uint64_t size) {
+  Object key = {.address = address, .size = size};
+  return tfind(&key, &table, compare);
+}
+
 CUresult find_object(Kind kind, const void *handle, void *result) {
   Object *object = object_at((uint64_t)handle);
   if (!object || object->kind != kind || object->address != (uint64_t)handle) {

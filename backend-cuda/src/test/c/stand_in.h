@@ -24,6 +24,7 @@
   X(DRIVER_VERSION, 13000)                                                                         \
   X(COMPUTE_CAPABILITY, 90)                                                                        \
   X(COMPUTE_MODE, 0)                                                                               \
+  X(PEER_ACCESS, 1)                                                                                \
   X(BACKLOG, 65536)                                                                                \
   X(INIT_STATUS, 0)                                                                                \
   X(IDLE, 0)                                                                                       \
@@ -38,6 +39,7 @@
   X(REFUSALS, 0)                                                                                   \
   X(OBJECTS, 0)                                                                                    \
   X(COPIES, 0)                                                                                     \
+  X(PEER_ACCESSES, 0)                                                                              \
   X(LAUNCHES, 0)                                                                                   \
   X(TILED_LAUNCHES, 0)
 
@@ -88,10 +90,13 @@ void fail_for_good(CUresult status, const char *why);
 
 // devices.c, contexts.c and captures.c
 
+#define MAX_CONTEXTS 64
+
 typedef struct {
   int device;
   long references, resets;
   uint64_t stack_bytes;
+  bool reaches[MAX_CONTEXTS];
 } Context;
 
 CUresult check_initialized(void);
@@ -99,6 +104,8 @@ CUresult check_device(CUdevice device);
 CUresult check_context(void);
 CUresult check_capture(void);
 Context *current_context(void);
+// Returns whether the current context may touch device memory of `owner`, and counts it if a peer.
+bool try_access(const Context *owner);
 
 // objects.c: everything that has a handle or an address. A stale one finds nothing.
 
@@ -117,6 +124,7 @@ void *add_object(Kind kind, size_t struct_size, uint64_t address, uint64_t size)
 void *add_handle(Kind kind, size_t struct_size);
 void remove_object(Object *object);
 void *object_at(uint64_t address);
+bool has_object_in(uint64_t address, uint64_t size);
 // Stores the object of that kind that starts at `handle`, in the current context, in *result.
 CUresult find_object(Kind kind, const void *handle, void *result);
 
@@ -125,6 +133,8 @@ CUresult find_object(Kind kind, const void *handle, void *result);
 typedef struct {
   Object object;
   char *bytes;
+  // The caller's own memory, from cuMemHostRegister.
+  bool is_registered, is_read_only;
 } Memory;
 
 // Bytes that queued work touches. `object` is null for pageable memory.

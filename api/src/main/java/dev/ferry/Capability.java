@@ -10,5 +10,14 @@ public enum Capability {
    */
   FLOAT64_KERNELS,
   /** {@link Stream#interop}. */
-  INTEROP
+  INTEROP,
+  /**
+   * {@link Stream#launch} with {@code UINT16}, {@code UINT32}, {@code UINT64} or {@code BOOL}
+   * parameters. Lambdas on those types need only {@link #KERNELS}.
+   */
+  UNSIGNED_KERNELS,
+  /** {@link Device#adopt(Object, Runnable, DataType, Layout, long...)}. */
+  ADOPT,
+  /** {@link Device#pin}. */
+  PIN
 }

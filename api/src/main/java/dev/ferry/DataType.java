@@ -25,11 +25,20 @@ public final class DataType<T> {
   /** A signed 16-bit integer. */
   public static final DataType<Short> INT16 = new DataType<>("INT16", Short.class, 2);
 
+  /** An unsigned 16-bit integer, as raw bits: see {@link Short#toUnsignedInt}. */
+  public static final DataType<Short> UINT16 = new DataType<>("UINT16", Short.class, 2);
+
   /** A signed 32-bit integer. */
   public static final DataType<Integer> INT32 = new DataType<>("INT32", Integer.class, 4);
 
+  /** An unsigned 32-bit integer, as raw bits: see {@link Integer#toUnsignedLong}. */
+  public static final DataType<Integer> UINT32 = new DataType<>("UINT32", Integer.class, 4);
+
   /** A signed 64-bit integer. */
   public static final DataType<Long> INT64 = new DataType<>("INT64", Long.class, 8);
+
+  /** An unsigned 64-bit integer, as raw bits: see {@link Long#toUnsignedString(long)}. */
+  public static final DataType<Long> UINT64 = new DataType<>("UINT64", Long.class, 8);
 
   /** An IEEE half-precision number, as raw bits: see {@link Float#floatToFloat16}. */
   public static final DataType<Short> FLOAT16 = new DataType<>("FLOAT16", Short.class, 2);
@@ -50,6 +59,9 @@ public final class DataType<T> {
   /** Two {@code double}s, the real part first. */
   public static final DataType<ComplexDouble> COMPLEX128 =
       new DataType<>("COMPLEX128", ComplexDouble.class, 16);
+
+  /** One byte, which is written as 0 or 1. Any byte but 0 reads as true. */
+  public static final DataType<Boolean> BOOL = new DataType<>("BOOL", Boolean.class, 1);
 
   private final String name;
   private final Class<T> javaType;
@@ -74,7 +86,11 @@ public final class DataType<T> {
         FLOAT32,
         FLOAT64,
         COMPLEX64,
-        COMPLEX128);
+        COMPLEX128,
+        UINT16,
+        UINT32,
+        UINT64,
+        BOOL);
   }
 
   /** Returns the constant's name, such as {@code FLOAT32}. */
@@ -114,6 +130,8 @@ public final class DataType<T> {
       return segment.get(JAVA_SHORT_UNALIGNED, at);
     } else if (javaType == Byte.class) {
       return segment.get(JAVA_BYTE, at);
+    } else if (javaType == Boolean.class) {
+      return segment.get(JAVA_BYTE, at) != 0;
     } else if (javaType == ComplexFloat.class) {
       return new ComplexFloat(
           segment.get(JAVA_FLOAT_UNALIGNED, at), segment.get(JAVA_FLOAT_UNALIGNED, at + 4));
@@ -137,6 +155,8 @@ public final class DataType<T> {
       case Long v when javaType == Long.class -> element.set(JAVA_LONG_UNALIGNED, 0, v);
       case Short v when javaType == Short.class -> element.set(JAVA_SHORT_UNALIGNED, 0, v);
       case Byte v when javaType == Byte.class -> element.set(JAVA_BYTE, 0, v);
+      case Boolean v when javaType == Boolean.class ->
+          element.set(JAVA_BYTE, 0, (byte) (v ? 1 : 0));
       case ComplexFloat v when javaType == ComplexFloat.class -> {
         element.set(JAVA_FLOAT_UNALIGNED, 0, v.re());
         element.set(JAVA_FLOAT_UNALIGNED, 4, v.im());

@@ -36,6 +36,61 @@ public interface Device extends AutoCloseable {
    */
   <T> DeviceArray<T> copyOf(NdArray<T> source);
 
+  /** Does what {@link #copyOf(NdArray)} does, but the new array has {@code layout}. */
+  <T> DeviceArray<T> copyOf(NdArray<T> source, Layout layout);
+
+  /**
+   * Returns a contiguous array in device memory that another library allocated. Nothing is copied
+   * or zeroed, and the array does not count towards the memory limit (ADOPT-1). The library must
+   * have finished its work on those bytes, and leave them alone until {@code release} runs.
+   *
+   * <p>{@code release} runs once, on any thread, after the array is closed and its work is done
+   * (ADOPT-2). It may close a {@link Loan}, but may not otherwise queue, wait or close through
+   * Ferry. If this method throws, it does not run.
+   *
+   * @param handle a {@code Long} that is the raw handle, or the binding's own object: on cpu a
+   *     native {@code MemorySegment}, which gives a {@code READ_ONLY} array if it is read-only; on
+   *     CUDA a {@code CUdeviceptr}; on OpenCL a {@code cl_mem} of this device's context. A raw
+   *     handle on cpu or OpenCL is taken on trust, and a wrong one can end the JVM.
+   * @throws IllegalArgumentException if the driver can tell that {@code handle} is not this
+   *     device's memory, or is too small; or if it is not aligned to the size of an element
+   * @throws IllegalStateException if Ferry already tracks any of the bytes, on any device (ADOPT-3)
+   * @throws UnsupportedOperationException if the device lacks {@link Capability#ADOPT}
+   */
+  <T> DeviceArray<T> adopt(
+      Object handle, Runnable release, DataType<T> type, Layout layout, long... extents);
+
+  /**
+   * Does what {@link #adopt(Object, Runnable, DataType, Layout, long...)} does, for elements that
+   * start {@code byteOffset} bytes into the memory and lie {@code strides} elements apart. The gaps
+   * between them are Ferry's too until {@code release} runs.
+   *
+   * @throws IllegalArgumentException also if {@code byteOffset} is negative, or if a stride is not
+   *     positive or does not step over all the axes with smaller strides
+   */
+  <T> DeviceArray<T> adopt(
+      Object handle,
+      long byteOffset,
+      Runnable release,
+      DataType<T> type,
+      Access access,
+      long[] extents,
+      long[] strides);
+
+  /**
+   * Pins native memory that the caller already has, so that the device reaches it while the caller
+   * goes on. The result has the bytes, extents, layout and access of {@code host}. Unlike any other
+   * array's, its {@code close} waits for the work on it, and the caller may then free the memory
+   * (PIN-1). If the device has failed, close the device first.
+   *
+   * @throws IllegalArgumentException if {@code host} is on the Java heap or is not contiguous, or
+   *     the driver cannot pin that kind of memory
+   * @throws IllegalStateException if Ferry already tracks any of the bytes, on any device (ADOPT-3)
+   * @throws DeviceOutOfMemoryException if the system will not lock that much memory
+   * @throws UnsupportedOperationException if the device lacks {@link Capability#PIN}
+   */
+  <T> HostPinnedArray<T> pin(HostArray<T> host);
+
   /**
    * Allocates a device twin of {@code host} and associates the two. It copies nothing; closing the
    * twin ends the mapping (MAP-1).
@@ -79,6 +134,9 @@ public interface Device extends AutoCloseable {
 
   /** Returns the memory figures at this moment, on a failed device too. */
   MemoryStats memory();
+
+  /** Returns totals of the work so far, without waiting for it, on a failed device too. */
+  Counters counters();
 
   /** Gives cached memory back to the driver, after waiting for the work on closed arrays. */
   void trim();

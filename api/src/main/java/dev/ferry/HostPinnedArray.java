@@ -17,7 +17,8 @@ public interface HostPinnedArray<T> extends HostArray<T>, AutoCloseable {
 
   /**
    * Gives the memory back and ends every view and segment, without waiting; work already called
-   * still completes (LIFE-1, LIFE-2). Closing a view, or closing twice, does nothing.
+   * still completes (LIFE-1, LIFE-2). Closing a view, or closing twice, does nothing. An array from
+   * {@link Device#pin} waits for its work instead, and leaves the memory as it is (PIN-1).
    */
   @Override
   void close();

@@ -99,4 +99,37 @@ public interface NdArray<T> {
 
   /** Labels this array or view, and returns it. */
   NdArray<T> named(String name);
+
+  /**
+   * Waits for the work that writes the elements, and returns a copy of them in row-major order
+   * (READ-1). No stream is involved, so other work does not hold it up.
+   *
+   * @throws IllegalArgumentException if the elements are not {@code Double}s, there are more than a
+   *     Java array holds, or this view is {@code WRITE_ONLY}
+   */
+  double[] toDoubleArray();
+
+  /** Does what {@link #toDoubleArray} does, for {@code FLOAT32}. */
+  float[] toFloatArray();
+
+  /** Does what {@link #toDoubleArray} does, for {@code INT64} and the bits of {@code UINT64}. */
+  long[] toLongArray();
+
+  /** Does what {@link #toDoubleArray} does, for {@code INT32} and the bits of {@code UINT32}. */
+  int[] toIntArray();
+
+  /** Does what {@link #toDoubleArray} does, for the bits of any type of two bytes. */
+  short[] toShortArray();
+
+  /** Does what {@link #toDoubleArray} does, for the bits of any type of one byte. */
+  byte[] toByteArray();
+
+  /**
+   * Returns the elements as text, laid out as NumPy prints them. Above 1,000 elements it shows, and
+   * moves, only the first and last three along each axis (READ-2). It waits as {@link
+   * #toDoubleArray} does.
+   *
+   * @throws IllegalArgumentException if this view is {@code WRITE_ONLY}
+   */
+  String preview();
 }

@@ -27,6 +27,18 @@ public interface Stream extends AutoCloseable {
   <T> void copy(NdArray<T> source, NdArray<T> target);
 
   /**
+   * Allocates an array like {@code source} and copies into it on this stream. It has a contiguous
+   * source's layout, else it is row-major (ARRAY-5).
+   *
+   * @throws IllegalArgumentException if {@code source} is {@code WRITE_ONLY}
+   * @throws DeviceOutOfMemoryException if the device or its limit has no room (MEM-2)
+   */
+  <T> DeviceArray<T> copyOf(NdArray<T> source);
+
+  /** Does what {@link #copyOf(NdArray)} does, but the new array has {@code layout}. */
+  <T> DeviceArray<T> copyOf(NdArray<T> source, Layout layout);
+
+  /**
    * Sets every element of {@code target} to the exact bits of {@code value} (FILL-1).
    *
    * @throws IllegalArgumentException if {@code target} is {@code READ_ONLY}
@@ -188,6 +200,19 @@ public interface Stream extends AutoCloseable {
    */
   void interop(
       List<? extends NdArray<?>> reads, List<? extends NdArray<?>> writes, NativeAction action);
+
+  /**
+   * Waits for the work on {@code array}, and for the events that this stream waits for, and then
+   * lends its memory to another library (LOAN-1). {@code access} is what the borrower will do.
+   * Until the loan is closed, an operation that would have to wait for the borrower throws {@link
+   * IllegalStateException} instead (LOAN-2).
+   *
+   * @throws IllegalArgumentException if {@code array} is another device's, or its own access
+   *     forbids {@code access}
+   * @throws IllegalStateException if this conflicts with another open loan
+   * @throws UnsupportedOperationException if the device lacks {@link Capability#INTEROP}
+   */
+  Loan lend(DeviceArray<?> array, Access access);
 
   /** Returns an event that is done when all work called on this stream so far is (ORDER-5). */
   Event record();

@@ -11,9 +11,13 @@ import org.jspecify.annotations.Nullable;
  * recognise their bytes however they are wrapped again (ORDER-2).
  */
 public final class PinnedAddresses {
-  record Entry(long address, long byteSize, HostStorage storage) {}
+  /** A pinned array's bytes, and where they lie. */
+  public record Entry(long address, long byteSize, HostStorage storage) {}
 
   private static final ConcurrentNavigableMap<Long, Entry> ENTRIES = new ConcurrentSkipListMap<>();
+
+  /** The caller's own memory, whose wrappers may be older than its pinning and may outlive it. */
+  private static final ConcurrentNavigableMap<Long, Entry> CALLERS = new ConcurrentSkipListMap<>();
 
   private PinnedAddresses() {}
 
@@ -25,6 +29,35 @@ public final class PinnedAddresses {
   /** Forgets the storage at {@code address}, before its memory is reused. */
   public static void remove(long address) {
     ENTRIES.remove(address);
+  }
+
+  /** Notes that {@code storage} is the caller's own memory at {@code address} (PIN-1). */
+  public static void addCallers(long address, long byteSize, HostStorage storage) {
+    CALLERS.put(address, new Entry(address, byteSize, storage));
+  }
+
+  /** Lets the caller's memory at {@code address} be plain again. */
+  public static void removeCallers(long address) {
+    CALLERS.remove(address);
+  }
+
+  /** Returns the pinning of the caller's own memory that a range lies in, if there is one. */
+  static @Nullable Entry findCallers(MemorySegment segment, long byteOffset, long byteSize) {
+    if (CALLERS.isEmpty() || !segment.isNative() || byteSize == 0) {
+      return null;
+    }
+    long from = segment.address() + byteOffset;
+    Map.Entry<Long, Entry> last = CALLERS.lowerEntry(from + byteSize);
+    if (last == null || last.getKey() + last.getValue().byteSize() <= from) {
+      return null;
+    }
+    Entry entry = last.getValue();
+    if (from < entry.address() || from + byteSize > entry.address() + entry.byteSize()) {
+      throw new IllegalStateException(
+          "Only some of these %s bytes are pinned, as '%s'. Use that part alone, or close it first"
+              .formatted(byteSize, entry.storage().name()));
+    }
+    return entry;
   }
 
   static @Nullable Entry find(MemorySegment segment) {

@@ -3,6 +3,7 @@ package dev.ferry.internal;
 import dev.ferry.Access;
 import dev.ferry.DataType;
 import dev.ferry.HostArray;
+import dev.ferry.Layout;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,25 @@ public final class PlainArray<T> extends HostView<T, PlainStorage, HostArray<T>>
   @Override
   protected HostArray<T> self() {
     return this;
+  }
+
+  @Override
+  protected void pack(Shape part, MemorySegment target) {
+    var _ = storage().bytes();
+    MemorySegment span = storage().readOnlySegment(part.byteOffset(), part.spanBytes());
+    if (part.isContiguous(Layout.ROW_MAJOR)) {
+      target.copyFrom(span);
+      return;
+    }
+    int size = part.elementBytes();
+    long row = part.extent(part.rank() - 1);
+    long step = part.stride(part.rank() - 1) * size;
+    for (long first = 0; first < part.length(); first += row) {
+      long start = part.byteOffsetOf(first) - part.byteOffset();
+      for (long k = 0; k < row; k++) {
+        MemorySegment.copy(span, start + k * step, target, (first + k) * size, size);
+      }
+    }
   }
 
   @Override

@@ -40,6 +40,16 @@ public final class PlainStorage implements HostStorage {
     return pinned == null ? 0 : segment.address() - pinned.address();
   }
 
+  /** Returns the pinned array that a range lies in now: {@link #pinned()}, or one from pin. */
+  public PinnedAddresses.@Nullable Entry pinnedOver(long byteOffset, long byteSize) {
+    return pinned != null ? pinned : PinnedAddresses.findCallers(segment, byteOffset, byteSize);
+  }
+
+  /** Returns where one of these bytes lies in a pinned array. */
+  public long offsetIn(PinnedAddresses.Entry array, long byteOffset) {
+    return segment.address() - array.address() + byteOffset;
+  }
+
   @Override
   public String name() {
     return name;
@@ -58,32 +68,36 @@ public final class PlainStorage implements HostStorage {
   @Override
   public <T> T read(DataType<T> type, long byteOffset) {
     MemorySegment bytes = bytes();
-    return pinned == null
+    PinnedAddresses.Entry array = pinnedOver(byteOffset, type.byteSize());
+    return array == null
         ? type.read(bytes, byteOffset)
-        : pinned.storage().read(type, pinnedOffset() + byteOffset);
+        : array.storage().read(type, offsetIn(array, byteOffset));
   }
 
   @Override
   public <T> void write(DataType<T> type, long byteOffset, T value) {
     MemorySegment bytes = bytes();
-    if (pinned == null) {
+    PinnedAddresses.Entry array = pinnedOver(byteOffset, type.byteSize());
+    if (array == null) {
       type.write(bytes, byteOffset, value);
     } else {
-      pinned.storage().write(type, pinnedOffset() + byteOffset, value);
+      array.storage().write(type, offsetIn(array, byteOffset), value);
     }
   }
 
   @Override
   public MemorySegment segment(long byteOffset, long byteSize) {
-    return pinned == null
+    PinnedAddresses.Entry array = pinnedOver(byteOffset, byteSize);
+    return array == null
         ? segment.asSlice(byteOffset, byteSize)
-        : pinned.storage().segment(pinnedOffset() + byteOffset, byteSize);
+        : array.storage().segment(offsetIn(array, byteOffset), byteSize);
   }
 
   @Override
   public MemorySegment readOnlySegment(long byteOffset, long byteSize) {
-    return pinned == null
+    PinnedAddresses.Entry array = pinnedOver(byteOffset, byteSize);
+    return array == null
         ? segment.asSlice(byteOffset, byteSize).asReadOnly()
-        : pinned.storage().readOnlySegment(pinnedOffset() + byteOffset, byteSize);
+        : array.storage().readOnlySegment(offsetIn(array, byteOffset), byteSize);
   }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ferry.Layout;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.IntStream;
 
 /**
  * Where a view's elements lie in its storage. It is immutable, and trusts the checks in {@link
@@ -76,6 +78,54 @@ public final class Shape {
       bytes *= factor;
     }
     return new Shape(elementBytes, byteOffset, extents, strides);
+  }
+
+  /** Returns a shape at byte 0 with the caller's strides, if a view could have them (ADOPT-1). */
+  public static Shape strided(int elementBytes, long[] extents, long[] callers) {
+    Shape dense = dense(elementBytes, 0, Layout.ROW_MAJOR, extents);
+    long[] strides = callers.clone();
+    if (strides.length != dense.rank()) {
+      throw new IllegalArgumentException(
+          "Extents %s need %s strides, but were given %s"
+              .formatted(Arrays.toString(dense.extents), dense.rank(), Arrays.toString(strides)));
+    }
+    if (dense.length == 0) {
+      return dense;
+    }
+    long span = 1;
+    for (int axis : axesByStride(strides)) {
+      long steps = dense.extent(axis) - 1;
+      if (steps == 0) {
+        strides[axis] = 1;
+      } else if (strides[axis] < span) {
+        throw unusable(dense, callers, axis, whyNot(strides[axis]));
+      } else if (strides[axis] > (Long.MAX_VALUE / elementBytes - span) / steps) {
+        throw unusable(dense, callers, axis, "reaches more bytes than a long can count");
+      }
+      span += steps * strides[axis];
+    }
+    return new Shape(elementBytes, 0, dense.extents, strides);
+  }
+
+  private static Iterable<Integer> axesByStride(long[] strides) {
+    return IntStream.range(0, strides.length)
+        .boxed()
+        .sorted(Comparator.comparingLong(axis -> strides[axis]))
+        .toList();
+  }
+
+  private static String whyNot(long stride) {
+    if (stride < 0) {
+      return "runs backwards";
+    }
+    return stride == 0 ? "repeats its elements" : "overlaps or interleaves with another";
+  }
+
+  private static IllegalArgumentException unusable(
+      Shape dense, long[] strides, int axis, String reason) {
+    return new IllegalArgumentException(
+        "No array has extents %s with strides %s, because axis %s %s. Make a contiguous copy first"
+            .formatted(Arrays.toString(dense.extents), Arrays.toString(strides), axis, reason));
   }
 
   /** Returns a contiguous shape of rank 1. */
@@ -172,6 +222,17 @@ public final class Shape {
   /** Returns the same shape starting at another byte. */
   public Shape at(long byteOffset) {
     return new Shape(elementBytes, byteOffset, extents, strides);
+  }
+
+  /** Returns where the element starts that is at {@code position} in row-major order. */
+  long byteOffsetOf(long position) {
+    long element = 0;
+    long rest = position;
+    for (int axis = extents.length - 1; axis >= 0; axis--) {
+      element += rest % extents[axis] * strides[axis];
+      rest /= extents[axis];
+    }
+    return byteOffset + element * elementBytes;
   }
 
   Shape slice(int axis, long from, long to, long step) {

@@ -6,6 +6,7 @@ import dev.ferry.Access;
 import dev.ferry.DataType;
 import dev.ferry.Layout;
 import dev.ferry.NdArray;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param <A> the kind of array that its views are
  */
 public abstract class View<T, S extends Storage, A extends NdArray<T>> implements NdArray<T> {
+  private static final int MAX_JAVA_LENGTH = Integer.MAX_VALUE - 8;
+
   private final S storage;
   private final DataType<T> type;
   private final Shape shape;
@@ -49,6 +52,11 @@ public abstract class View<T, S extends Storage, A extends NdArray<T>> implement
 
   /** Returns this object. */
   protected abstract A self();
+
+  /**
+   * Packs the elements of {@code part} into {@code target} in row-major order, after their work.
+   */
+  protected abstract void pack(Shape part, MemorySegment target);
 
   /** Returns the bytes that this view shares. */
   public final S storage() {
@@ -268,6 +276,70 @@ public abstract class View<T, S extends Storage, A extends NdArray<T>> implement
               .formatted(name(), access, narrower));
     }
     return derive(shape, narrower);
+  }
+
+  @Override
+  public final double[] toDoubleArray() {
+    double[] elements = new double[lengthAs(Double.class, "toDoubleArray")];
+    pack(shape, MemorySegment.ofArray(elements));
+    return elements;
+  }
+
+  @Override
+  public final float[] toFloatArray() {
+    float[] elements = new float[lengthAs(Float.class, "toFloatArray")];
+    pack(shape, MemorySegment.ofArray(elements));
+    return elements;
+  }
+
+  @Override
+  public final long[] toLongArray() {
+    long[] elements = new long[lengthAs(Long.class, "toLongArray")];
+    pack(shape, MemorySegment.ofArray(elements));
+    return elements;
+  }
+
+  @Override
+  public final int[] toIntArray() {
+    int[] elements = new int[lengthAs(Integer.class, "toIntArray")];
+    pack(shape, MemorySegment.ofArray(elements));
+    return elements;
+  }
+
+  @Override
+  public final short[] toShortArray() {
+    short[] elements = new short[lengthAs(Short.class, "toShortArray")];
+    pack(shape, MemorySegment.ofArray(elements));
+    return elements;
+  }
+
+  @Override
+  public final byte[] toByteArray() {
+    Class<?> box = type == DataType.BOOL ? Boolean.class : Byte.class;
+    byte[] elements = new byte[lengthAs(box, "toByteArray")];
+    pack(shape, MemorySegment.ofArray(elements));
+    return elements;
+  }
+
+  private int lengthAs(Class<?> box, String call) {
+    checkReadable();
+    if (type.javaType() != box) {
+      throw new IllegalArgumentException(
+          "%s needs %s elements, but was called on %s. Use convert or reinterpret first"
+              .formatted(call, box.getSimpleName(), this));
+    }
+    if (length() > MAX_JAVA_LENGTH) {
+      throw new IllegalArgumentException(
+          "%s has %s elements, and a Java array holds at most %s. Copy it to a segment instead"
+              .formatted(this, length(), MAX_JAVA_LENGTH));
+    }
+    return (int) length();
+  }
+
+  @Override
+  public final String preview() {
+    checkReadable();
+    return Preview.of(this);
   }
 
   /** Returns where in the storage an element starts, after checking its index. */

@@ -89,11 +89,13 @@ public final class CDialect {
   private static String typeOf(DataType<?> type) {
     return switch (type.name()) {
       case "INT8" -> "int8_t";
-      case "UINT8" -> "uint8_t";
+      case "UINT8", "BOOL" -> "uint8_t";
       case "INT16" -> "int16_t";
       case "INT32" -> "int32_t";
       case "INT64" -> "int64_t";
-      case "FLOAT16", "BFLOAT16" -> "uint16_t";
+      case "UINT16", "FLOAT16", "BFLOAT16" -> "uint16_t";
+      case "UINT32" -> "uint32_t";
+      case "UINT64" -> "uint64_t";
       case "FLOAT32" -> "float";
       case "FLOAT64" -> "double";
       case "COMPLEX64" -> "float2";

@@ -2,7 +2,9 @@ package dev.ferry.spi;
 
 import dev.ferry.Kernel;
 import dev.ferry.Priority;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** An open device. Several threads may call it at once. */
@@ -21,6 +23,44 @@ public interface Driver extends AutoCloseable {
    * @throws dev.ferry.DeviceOutOfMemoryException if there is no room
    */
   Memory allocatePinned(long byteSize);
+
+  /**
+   * Wraps device memory that another library allocated, if the device has {@code Capability.ADOPT}.
+   * It reads and writes nothing, and closing the wrapper frees nothing. Ferry keeps {@code handle}
+   * reachable until then.
+   *
+   * @return the {@code byteSize} bytes that start {@code byteOffset} bytes into {@code handle}, as
+   *     a region of rank 0. Its memory is new and, like any, aligned to 16 bytes, so it may start
+   *     before those bytes. Ferry touches no others.
+   * @throws IllegalArgumentException if the handle is of another class, or the driver can tell that
+   *     those bytes are not this device's memory. The device has not failed.
+   */
+  default Region adopt(Object handle, long byteOffset, long byteSize) {
+    throw new UnsupportedOperationException("The driver offers ADOPT but not adopt()");
+  }
+
+  /**
+   * Makes the caller's memory serve as pinned memory, if the device has {@code Capability.PIN}. The
+   * segment is native, for any thread, at any alignment, and perhaps read-only. It is the result's
+   * {@link Memory#segment()}. Closing the result unpins the bytes, and leaves them as they are.
+   *
+   * @throws IllegalArgumentException if memory of that kind cannot be pinned. The device has not
+   *     failed.
+   * @throws dev.ferry.DeviceOutOfMemoryException if the system will not lock that much
+   */
+  default Memory pin(MemorySegment bytes) {
+    throw new UnsupportedOperationException("The driver offers PIN but not pin()");
+  }
+
+  /**
+   * Returns a wrapper through which this driver's queues can copy to and from another driver's
+   * memory, or nothing; Ferry then goes by way of the host. {@code other} may be of any backend. It
+   * is either pinned, or device memory with no segment, and the wrapper counts as the same. Ferry
+   * closes the wrapper after one copy, which frees nothing.
+   */
+  default Optional<Memory> tryReach(Memory other) {
+    return Optional.empty();
+  }
 
   /**
    * Makes a queue.

@@ -20,6 +20,14 @@ public interface Memory extends AutoCloseable {
     return List.of();
   }
 
+  /**
+   * Returns where it starts. A device with {@code Capability.ADOPT} must say so for all device
+   * memory that has no {@link #segment()}.
+   */
+  default Optional<Location> location() {
+    return Optional.empty();
+  }
+
   /** Frees the memory. No queued command uses it any more. */
   @Override
   void close();

@@ -10,6 +10,7 @@ import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.copy.Elements;
 import dev.ferry.runtime.device.ArrayStorage;
+import java.lang.foreign.MemorySegment;
 
 /** A device array, or a view of one. */
 final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implements DeviceArray<T> {
@@ -17,8 +18,9 @@ final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implemen
   private final DeviceView<?> owner;
   private volatile boolean isTwin;
 
-  DeviceView(RuntimeDevice device, ArrayStorage storage, DataType<T> type, Shape shape) {
-    super(storage, type, shape, Access.READ_WRITE, null);
+  DeviceView(
+      RuntimeDevice device, ArrayStorage storage, DataType<T> type, Shape shape, Access access) {
+    super(storage, type, shape, access, null);
     this.device = device;
     owner = this;
   }
@@ -46,6 +48,11 @@ final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implemen
   @Override
   public <U> DeviceArray<U> reinterpret(DataType<U> type) {
     return new DeviceView<>(this, type, reinterpreted(type), access());
+  }
+
+  @Override
+  protected void pack(Shape part, MemorySegment target) {
+    Elements.pack(storage(), part, target);
   }
 
   @Override

@@ -6,7 +6,9 @@ import dev.ferry.Device;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.internal.HostView;
 import dev.ferry.internal.Shape;
+import dev.ferry.runtime.copy.Elements;
 import dev.ferry.runtime.device.PinnedStorage;
+import java.lang.foreign.MemorySegment;
 
 /** A pinned array, or a view of one. */
 final class PinnedView<T> extends HostView<T, PinnedStorage, HostPinnedArray<T>>
@@ -14,8 +16,8 @@ final class PinnedView<T> extends HostView<T, PinnedStorage, HostPinnedArray<T>>
   private final Device device;
   private final HostPinnedArray<?> owner;
 
-  PinnedView(Device device, PinnedStorage storage, DataType<T> type, Shape shape) {
-    super(storage, type, shape, Access.READ_WRITE, null);
+  PinnedView(Device device, PinnedStorage storage, DataType<T> type, Shape shape, Access access) {
+    super(storage, type, shape, access, null);
     this.device = device;
     owner = this;
   }
@@ -39,6 +41,11 @@ final class PinnedView<T> extends HostView<T, PinnedStorage, HostPinnedArray<T>>
   @Override
   public <U> HostPinnedArray<U> reinterpret(DataType<U> type) {
     return new PinnedView<>(this, type, reinterpreted(type), access());
+  }
+
+  @Override
+  protected void pack(Shape part, MemorySegment target) {
+    Elements.pack(storage(), part, target);
   }
 
   @Override

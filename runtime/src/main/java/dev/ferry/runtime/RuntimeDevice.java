@@ -3,6 +3,8 @@ package dev.ferry.runtime;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import dev.ferry.Access;
+import dev.ferry.Counters;
 import dev.ferry.DataType;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
@@ -30,6 +32,7 @@ import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.memory.Space;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Timeline;
+import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +80,8 @@ final class RuntimeDevice implements Device {
   <T> @Nullable DeviceArray<T> tryAllocateBuffer(DataType<T> type, long length) {
     Shape shape = Shape.line(type.byteSize(), 0, length);
     return state.allocator().tryTemporary(shape.byteSize()) instanceof Allocation allocation
-        ? new DeviceView<>(this, new ArrayStorage(state, allocation), type, shape)
+        ? new DeviceView<>(
+            this, new ArrayStorage(state, allocation), type, shape, Access.READ_WRITE)
         : null;
   }
 
@@ -104,7 +108,11 @@ final class RuntimeDevice implements Device {
   public <T> DeviceView<T> allocate(DataType<T> type, Layout layout, long... extents) {
     Shape shape = Shape.dense(type.byteSize(), 0, layout, extents);
     return new DeviceView<>(
-        this, new ArrayStorage(state, allocate(Space.DEVICE, shape)), type, shape);
+        this,
+        new ArrayStorage(state, allocate(Space.DEVICE, shape)),
+        type,
+        shape,
+        Access.READ_WRITE);
   }
 
   @Override
@@ -116,7 +124,11 @@ final class RuntimeDevice implements Device {
   public <T> HostPinnedArray<T> allocatePinned(DataType<T> type, Layout layout, long... extents) {
     Shape shape = Shape.dense(type.byteSize(), 0, layout, extents);
     return new PinnedView<>(
-        this, new PinnedStorage(state, allocate(Space.PINNED, shape)), type, shape);
+        this,
+        new PinnedStorage(state, allocate(Space.PINNED, shape)),
+        type,
+        shape,
+        Access.READ_WRITE);
   }
 
   private Allocation allocate(Space space, Shape shape) {
@@ -124,24 +136,60 @@ final class RuntimeDevice implements Device {
     return state.allocator().allocate(space, shape.byteSize());
   }
 
-  private <T> DeviceView<T> allocateLike(View<T, ?, ?> model) {
-    DeviceView<T> array = allocate(model.type(), model.shape().layout(), model.extents());
+  private <T> DeviceView<T> allocateLike(View<T, ?, ?> model, Layout layout) {
+    DeviceView<T> array = allocate(model.type(), layout, model.extents());
     array.storage().rename(model.name());
     return array;
   }
 
   @Override
   public <T> DeviceArray<T> copyOf(NdArray<T> source) {
-    View<T, ?, ?> view = View.of(source, "source");
-    Copies.checkSource(state, view);
-    DeviceArray<T> copy = allocateLike(view);
+    return defaultStream.copyOf(source);
+  }
+
+  @Override
+  public <T> DeviceArray<T> copyOf(NdArray<T> source, Layout layout) {
+    return defaultStream.copyOf(source, layout);
+  }
+
+  <T> DeviceArray<T> copyOf(Lane lane, View<T, ?, ?> source, Layout layout) {
+    lane.checkUsable();
+    Copies.checkSource(state, source);
+    DeviceView<T> copy = allocateLike(source, layout);
     try {
-      defaultStream.copy(source, copy);
+      Copies.copy(lane, source, copy);
       return copy;
     } catch (RuntimeException | Error e) {
       copy.close();
       throw e;
     }
+  }
+
+  @Override
+  public <T> DeviceArray<T> adopt(
+      Object handle, Runnable release, DataType<T> type, Layout layout, long... extents) {
+    Shape shape = Shape.dense(type.byteSize(), 0, layout, extents);
+    boolean readOnly = handle instanceof MemorySegment segment && segment.isReadOnly();
+    Access access = readOnly ? Access.READ_ONLY : Access.READ_WRITE;
+    return Foreign.adopt(this, handle, 0, release, type, access, shape);
+  }
+
+  @Override
+  public <T> DeviceArray<T> adopt(
+      Object handle,
+      long byteOffset,
+      Runnable release,
+      DataType<T> type,
+      Access access,
+      long[] extents,
+      long[] strides) {
+    Shape shape = Shape.strided(type.byteSize(), extents, strides);
+    return Foreign.adopt(this, handle, byteOffset, release, type, access, shape);
+  }
+
+  @Override
+  public <T> HostPinnedArray<T> pin(HostArray<T> host) {
+    return Foreign.pin(this, View.of(host, "host array"));
   }
 
   @Override
@@ -151,7 +199,7 @@ final class RuntimeDevice implements Device {
     view.checkOpen();
     view.checkContiguous("map");
     mappings.checkUnmapped(view);
-    DeviceView<T> twin = allocateLike(view);
+    DeviceView<T> twin = allocateLike(view, view.shape().layout());
     try {
       mappings.add(view, twin);
       return twin;
@@ -211,6 +259,7 @@ final class RuntimeDevice implements Device {
     state.checkUsable();
     state.runWhileAlive(state.timelines()::synchronize);
     state.allocator().freeExcess();
+    state.allocator().releaseAdopted();
   }
 
   @Override
@@ -222,6 +271,11 @@ final class RuntimeDevice implements Device {
   @Override
   public MemoryStats memory() {
     return state.whileOpen(state.allocator()::stats);
+  }
+
+  @Override
+  public Counters counters() {
+    return state.whileOpen(() -> RuntimeCounters.of(state));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.ferry.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ferry.Access;
 import dev.ferry.Body1;
 import dev.ferry.Body2;
 import dev.ferry.Body3;
@@ -13,6 +14,8 @@ import dev.ferry.Event;
 import dev.ferry.ExactSum;
 import dev.ferry.HostArray;
 import dev.ferry.Kernel;
+import dev.ferry.Layout;
+import dev.ferry.Loan;
 import dev.ferry.NativeAction;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
@@ -25,6 +28,7 @@ import dev.ferry.runtime.copy.Copies;
 import dev.ferry.runtime.copy.Fills;
 import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.interop.Interop;
+import dev.ferry.runtime.interop.OpenLoan;
 import dev.ferry.runtime.kernel.Launches;
 import dev.ferry.runtime.lambda.Extents;
 import dev.ferry.runtime.order.Callbacks;
@@ -64,6 +68,16 @@ final class RuntimeStream implements Stream {
   @Override
   public <T> void copy(NdArray<T> source, NdArray<T> target) {
     Copies.copy(lane, View.of(source, "source"), View.of(target, "target"));
+  }
+
+  @Override
+  public <T> DeviceArray<T> copyOf(NdArray<T> source) {
+    return copyOf(source, View.of(source, "source").shape().layout());
+  }
+
+  @Override
+  public <T> DeviceArray<T> copyOf(NdArray<T> source, Layout layout) {
+    return device.copyOf(lane, View.of(source, "source"), layout);
   }
 
   @Override
@@ -203,6 +217,11 @@ final class RuntimeStream implements Stream {
   public void interop(
       List<? extends NdArray<?>> reads, List<? extends NdArray<?>> writes, NativeAction action) {
     Interop.run(lane, reads, writes, action);
+  }
+
+  @Override
+  public Loan lend(DeviceArray<?> array, Access access) {
+    return OpenLoan.open(lane, View.of(array, "array"), access);
   }
 
   @Override

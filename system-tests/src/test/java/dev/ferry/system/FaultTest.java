@@ -84,7 +84,7 @@ class FaultTest {
   void theTourMakesEveryKindOfCall() throws IOException {
     Run.needs(Target.OPENCL);
     Watch watch = new Watch();
-    for (Target target : List.of(Target.CPU, Target.OPENCL)) {
+    for (Target target : List.of(Target.CPU, Target.MINIMAL, Target.OPENCL)) {
       try (Device device = target.open(watch)) {
         tour(device);
       }

@@ -8,18 +8,22 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.base.Throwables;
+import dev.ferry.Access;
 import dev.ferry.Capability;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.Event;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
+import dev.ferry.Layout;
+import dev.ferry.Loan;
 import dev.ferry.Priority;
 import dev.ferry.Profile;
 import dev.ferry.Stream;
 import dev.ferry.system.programs.Kernels;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -53,6 +57,7 @@ final class Tour {
       overlapping(x, side);
       mapped(side);
       acrossDevices(x, side);
+      foreign(x, side);
       events(x, side);
       profiled(x, side);
     }
@@ -120,6 +125,27 @@ final class Tour {
       peer.defaultStream().copy(far, back);
       peer.defaultStream().fill(far, -1);
       expect(back, i -> values[i]);
+    }
+  }
+
+  /** The collector frees the memory, since a failed device may use it until it closes. */
+  private void foreign(DeviceArray<Integer> x, Stream side) {
+    if (!device.info().supports(Capability.PIN)) {
+      return;
+    }
+    MemorySegment bytes = Arena.ofAuto().allocate(JAVA_INT, LENGTH);
+    try (HostPinnedArray<Integer> pinned = device.pin(HostArray.of(INT32, bytes))) {
+      side.copy(x, pinned);
+      assertEquals(values[5], pinned.get(5));
+    }
+    if (device.info().backend().equals("cpu")) {
+      try (DeviceArray<Integer> y =
+          device.adopt(bytes, () -> {}, INT32, Layout.ROW_MAJOR, LENGTH)) {
+        expect(y, i -> values[i]);
+      }
+    }
+    try (Loan loan = side.lend(x, Access.READ_ONLY)) {
+      assertNotEquals(0L, loan.memory(x, Long.class));
     }
   }
 

@@ -22,6 +22,8 @@ import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.Kernel;
+import dev.ferry.Layout;
+import dev.ferry.Loan;
 import dev.ferry.NativeAction;
 import dev.ferry.NativeScope;
 import dev.ferry.NdArray;
@@ -46,6 +48,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -124,6 +127,7 @@ class WildArgumentsTest {
     values.add(DeviceInfo.builder("wild", 0, "wild"), Kernel.builder("k"), IDLE);
     values.add((NativeAction) _ -> {}, (Kernel.JavaBody) (_, _, _) -> {});
     values.add((Callable<Arena>) Arena::ofShared);
+    values.add((Runnable) () -> {}, Profile.Activity.UPLOAD);
     try (Device device = target.open(watch, small);
         Device other = Target.CPU.open(watch, small)) {
       try (Device closed = target.open(watch, small)) {
@@ -133,6 +137,7 @@ class WildArgumentsTest {
       furnish(other);
       callInsideCallbacks(other);
       callWithLambdas(other);
+      callWithForeignMemory(other);
       callSoundly(other, small);
       int rounds = Run.times(200, 500, 500);
       for (int round = 0; round < (neverAccepted().isEmpty() ? rounds : 10 * rounds); round++) {
@@ -160,6 +165,7 @@ class WildArgumentsTest {
     values.add(array, array.reshape(4, 6), array.reshape(6, 4).transpose(), array.subBuffer(24, 0));
     values.add(pinned, pinned.reshape(4, 6), pinned.withAccess(Access.READ_ONLY), pinned.segment());
     values.add(host, device.map(host), array.withAccess(Access.WRITE_ONLY));
+    values.add(device.counters());
     try (Stream stream = device.newStream("closed");
         DeviceArray<Double> closed = device.allocate(FLOAT64, 24);
         Profile profile = device.startProfile()) {
@@ -185,6 +191,37 @@ class WildArgumentsTest {
     call(
         Ferry.class.getMethod("open", Backend.class, int.class, DeviceOptions.class),
         new Invocation(null, Target.CPU.unwatched(), 0, options));
+  }
+
+  /** No value is a plausible raw address, because cpu must take one on trust. */
+  private void callWithForeignMemory(Device device) {
+    for (Method method : METHODS) {
+      MemorySegment bytes = Arena.ofAuto().allocate(96, 16);
+      List<Object> sound =
+          List.of(
+              bytes,
+              4L,
+              (Runnable) () -> {},
+              INT32,
+              Layout.ROW_MAJOR,
+              Access.READ_ONLY,
+              new long[] {2},
+              HostArray.of(INT32, bytes));
+      if (Set.of("adopt", "pin").contains(method.getName())) {
+        call(method, new Invocation(device, firstOfEachType(method, sound)));
+      } else if (method.getName().equals("lend")) {
+        call(
+            method,
+            new Invocation(device.defaultStream(), device.allocate(INT32, 4), Access.READ_ONLY));
+      }
+    }
+  }
+
+  private static Object[] firstOfEachType(Method method, List<Object> values) {
+    return Arrays.stream(method.getParameterTypes())
+        .map(type -> values.stream().filter(Primitives.wrap(type)::isInstance).findFirst())
+        .map(Optional::orElseThrow)
+        .toArray();
   }
 
   /** Each lambda indexes by its coordinates, so a launch that would run for ever is refused. */
@@ -284,7 +321,10 @@ class WildArgumentsTest {
         find(method, arguments, "accepted null", null);
       }
       lastAccepted.put(method, invocation);
-      use(result);
+      // A reduction of no items returns one of its arguments, which may be an open device.
+      if (!method.getName().equals("reduce")) {
+        use(result);
+      }
     } catch (InvocationTargetException e) {
       Throwable thrown = e.getCause();
       if (!isCleanRefusal(method, arguments, thrown)) {
@@ -302,6 +342,7 @@ class WildArgumentsTest {
     switch (result) {
       case Device device -> device.close();
       case Stream stream -> stream.close();
+      case Loan loan -> loan.close();
       case NdArray<?> array -> values.keep(array);
       // A builder takes each name once, so new ones are needed.
       case Kernel.Builder _ -> values.keep(Kernel.builder("k"));

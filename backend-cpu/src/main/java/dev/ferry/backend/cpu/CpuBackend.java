@@ -53,7 +53,10 @@ public final class CpuBackend implements Backend {
         .totalBytes(Ledger.HOST.capacity())
         .support(Capability.KERNELS)
         .support(Capability.FLOAT64_KERNELS)
+        .support(Capability.UNSIGNED_KERNELS)
         .support(Capability.INTEROP)
+        .support(Capability.ADOPT)
+        .support(Capability.PIN)
         .build();
   }
 

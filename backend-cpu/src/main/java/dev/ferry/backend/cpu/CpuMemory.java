@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
 
-/** Native memory that is entered in a ledger. */
+/** Native memory: Ferry's own, which is entered in a ledger, or somebody else's. */
 final class CpuMemory implements Memory {
   /** A cache line, so that threads that work on separate arrays never share one. */
   static final int ALIGNMENT = 64;
@@ -15,13 +15,16 @@ final class CpuMemory implements Memory {
   final MemorySegment bytes;
   private final Optional<MemorySegment> segment;
   private final Runnable free;
-  private final Ledger ledger;
 
-  private CpuMemory(Allocation allocation, Ledger ledger) {
-    this.bytes = allocation.bytes();
+  private CpuMemory(MemorySegment bytes, Runnable free) {
+    this.bytes = bytes;
     this.segment = Optional.of(bytes);
-    this.free = allocation.free();
-    this.ledger = ledger;
+    this.free = free;
+  }
+
+  /** Returns memory that closing leaves alone. */
+  static CpuMemory foreign(MemorySegment bytes) {
+    return new CpuMemory(bytes, () -> {});
   }
 
   /** Some bytes, and how to give them back. */
@@ -32,7 +35,13 @@ final class CpuMemory implements Memory {
     try {
       // An arena zeroes its memory and is slow to close, but needs no --enable-native-access.
       boolean mayCallC = CpuMemory.class.getModule().isNativeAccessEnabled();
-      return new CpuMemory(mayCallC ? Libc.allocate(byteSize) : inArena(byteSize), ledger);
+      Allocation allocation = mayCallC ? Libc.allocate(byteSize) : inArena(byteSize);
+      return new CpuMemory(
+          allocation.bytes(),
+          () -> {
+            allocation.free().run();
+            ledger.giveBack(allocation.bytes().byteSize());
+          });
     } catch (OutOfMemoryError refused) {
       ledger.giveBack(byteSize);
       throw new DeviceOutOfMemoryException(
@@ -59,6 +68,5 @@ final class CpuMemory implements Memory {
   @Override
   public void close() {
     free.run();
-    ledger.giveBack(bytes.byteSize());
   }
 }

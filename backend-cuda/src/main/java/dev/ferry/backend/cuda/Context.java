@@ -35,6 +35,10 @@ final class Context implements AutoCloseable {
     return prints;
   }
 
+  long handle() {
+    return handle;
+  }
+
   List<Object> nativeHandles() {
     return List.of(handle, context);
   }

@@ -69,14 +69,20 @@ public final class CudaBackend implements Backend {
         DeviceInfo.builder(name(), gpu.index(), gpu.name())
             .kind(DeviceInfo.Kind.GPU)
             .totalBytes(gpu.totalBytes())
-            .support(Capability.INTEROP);
+            .support(Capability.INTEROP)
+            .support(Capability.ADOPT)
+            .support(Capability.PIN);
     String driver = "CUDA driver " + gpu.driverVersion();
     try {
       driver += ", NVRTC " + NvrtcSearch.find(gpu).version();
-      info.support(Capability.KERNELS).support(Capability.FLOAT64_KERNELS);
+      info.support(Capability.KERNELS)
+          .support(Capability.FLOAT64_KERNELS)
+          .support(Capability.UNSIGNED_KERNELS);
     } catch (UnsupportedOperationException e) {
       String reason = String.valueOf(e.getMessage());
-      info.lack(Capability.KERNELS, reason).lack(Capability.FLOAT64_KERNELS, reason);
+      info.lack(Capability.KERNELS, reason)
+          .lack(Capability.FLOAT64_KERNELS, reason)
+          .lack(Capability.UNSIGNED_KERNELS, reason);
     }
     return info.driver(driver).build();
   }

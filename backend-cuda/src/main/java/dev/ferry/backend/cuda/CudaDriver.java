@@ -9,7 +9,10 @@ import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
 import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import jcuda.driver.JCudaDriver;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +44,27 @@ final class CudaDriver implements Driver {
 
   @Override
   public Memory allocate(long byteSize) {
-    return new DeviceMemory(context, byteSize);
+    return DeviceMemory.allocate(context, byteSize);
   }
 
   @Override
   public Memory allocatePinned(long byteSize) {
-    return new PinnedMemory(context, byteSize);
+    return PinnedMemory.allocate(context, byteSize);
+  }
+
+  @Override
+  public Region adopt(Object handle, long byteOffset, long byteSize) {
+    return ForeignMemory.adopt(context, handle, byteOffset, byteSize);
+  }
+
+  @Override
+  public Memory pin(MemorySegment bytes) {
+    return ForeignMemory.pin(context, bytes);
+  }
+
+  @Override
+  public Optional<Memory> tryReach(Memory other) {
+    return ForeignMemory.tryReach(context, other);
   }
 
   @Override

@@ -61,7 +61,7 @@ final class Downcalls {
 
   private Downcalls() {}
 
-  private static MethodHandle bind(String name, MemoryLayout... parameters) {
+  static MethodHandle bind(String name, MemoryLayout... parameters) {
     return Platform.bind(DRIVER, name, parameters);
   }
 

@@ -1,6 +1,7 @@
 package dev.ferry.backend.cuda;
 
 import jcuda.NativePointerObject;
+import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 
 /** Converts between raw handles and JCuda's objects, which hide them. */
@@ -10,6 +11,11 @@ final class Handles {
   /** Returns the handle in an object that a JCuda call has filled in. */
   static long raw(NativePointerObject object) {
     return new Reader(object).value();
+  }
+
+  /** Returns the address in a pointer, which may have an offset. */
+  static long address(CUdeviceptr pointer) {
+    return new PointerReader(pointer).value();
   }
 
   static CUdeviceptr pointer(long address) {
@@ -23,6 +29,16 @@ final class Handles {
 
     long value() {
       return getNativePointer();
+    }
+  }
+
+  private static final class PointerReader extends Pointer {
+    PointerReader(Pointer pointer) {
+      super(pointer);
+    }
+
+    long value() {
+      return getNativePointer() + getByteOffset();
     }
   }
 }

@@ -13,16 +13,23 @@ import java.util.Optional;
 
 /** Page-locked host memory, of any size, that every context in the process sees as such. */
 final class PinnedMemory extends CudaMemory {
-  private final Context context;
   private final Optional<MemorySegment> segment;
+  private final Runnable release;
 
-  PinnedMemory(Context context, long byteSize) {
-    super(allocate(context, byteSize));
-    this.context = context;
-    segment = Optional.of(MemorySegment.ofAddress(address).reinterpret(byteSize));
+  PinnedMemory(MemorySegment bytes, Runnable release) {
+    super(bytes.address());
+    this.release = release;
+    segment = Optional.of(bytes);
   }
 
-  private static long allocate(Context context, long byteSize) {
+  static PinnedMemory allocate(Context context, long byteSize) {
+    long address = hostAlloc(context, byteSize);
+    return new PinnedMemory(
+        MemorySegment.ofAddress(address).reinterpret(byteSize),
+        () -> context.release("cuMemFreeHost", () -> Downcalls.cuMemFreeHost(address)));
+  }
+
+  private static long hostAlloc(Context context, long byteSize) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment result = arena.allocate(JAVA_LONG);
       int status =
@@ -50,6 +57,6 @@ final class PinnedMemory extends CudaMemory {
 
   @Override
   public void close() {
-    context.release("cuMemFreeHost", () -> Downcalls.cuMemFreeHost(address));
+    release.run();
   }
 }

@@ -133,7 +133,7 @@ class CoexistenceTest {
   @Test
   void closingADeviceSparesOthersMemoryInThePrimaryContext() {
     try (Context theirs = new Context(Installed.gpu());
-        DeviceMemory memory = new DeviceMemory(theirs, 64)) {
+        DeviceMemory memory = DeviceMemory.allocate(theirs, 64)) {
       roundTrip();
       assertEquals(
           0,

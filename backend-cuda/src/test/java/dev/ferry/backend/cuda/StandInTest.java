@@ -210,7 +210,7 @@ class StandInTest {
     public static void main(String[] arguments) {
       Gpu gpu = Installation.gpus().getFirst();
       Context context = new Context(gpu);
-      DeviceMemory memory = new DeviceMemory(context, 8);
+      DeviceMemory memory = DeviceMemory.allocate(context, 8);
       if (arguments.length > 0) {
         MemorySegment.ofAddress(memory.address).reinterpret(8).get(JAVA_BYTE, 0);
       }

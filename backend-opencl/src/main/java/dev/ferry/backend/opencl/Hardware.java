@@ -139,13 +139,18 @@ final class Hardware {
             .driver(driver)
             .totalBytes(totalBytes)
             .maxAllocationBytes(maxAllocationBytes)
-            .support(Capability.INTEROP);
+            .support(Capability.INTEROP)
+            .support(Capability.ADOPT)
+            .support(Capability.PIN);
     if (!compiles) {
       String reason =
           driver + " has no kernel compiler that meets the limits of OpenCL's full profile";
-      return info.lack(Capability.KERNELS, reason).lack(Capability.FLOAT64_KERNELS, reason).build();
+      return info.lack(Capability.KERNELS, reason)
+          .lack(Capability.FLOAT64_KERNELS, reason)
+          .lack(Capability.UNSIGNED_KERNELS, reason)
+          .build();
     }
-    info.support(Capability.KERNELS);
+    info.support(Capability.KERNELS).support(Capability.UNSIGNED_KERNELS);
     return extensions.contains("cl_khr_fp64")
         ? info.support(Capability.FLOAT64_KERNELS).build()
         : info.lack(Capability.FLOAT64_KERNELS, driver + " does not offer cl_khr_fp64").build();

@@ -8,7 +8,10 @@ import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
 import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import org.jocl.CL;
 import org.jocl.cl_command_queue;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +76,22 @@ final class OpenClDriver implements Driver {
   @Override
   public Memory allocatePinned(long byteSize) {
     return allocator.pinned(byteSize);
+  }
+
+  @Override
+  public Region adopt(Object handle, long byteOffset, long byteSize) {
+    return ForeignBuffers.adopt(context, handle, byteOffset, byteSize);
+  }
+
+  /** OpenCL has no call that locks the caller's pages, and leaves that to each transfer. */
+  @Override
+  public Memory pin(MemorySegment bytes) {
+    return OpenClMemory.onHost(bytes);
+  }
+
+  @Override
+  public Optional<Memory> tryReach(Memory other) {
+    return other.segment().map(OpenClMemory::onHost);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.ferry.backend.opencl;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ferry.spi.Location;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -7,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jocl.cl_mem;
+import org.jspecify.annotations.Nullable;
 
 /** A buffer, and its address on the host if it has one. */
 final class OpenClMemory implements Memory {
@@ -23,7 +27,8 @@ final class OpenClMemory implements Memory {
   }
 
   private final Place place;
-  private final cl_mem buffer;
+  private final long buffer;
+  private final @Nullable cl_mem handle;
   private final MemorySegment host;
   private final Runnable release;
   private final OpenClMemory whole;
@@ -31,12 +36,24 @@ final class OpenClMemory implements Memory {
 
   /** {@code host} is {@link MemorySegment#NULL} for {@link Place#DEVICE}. */
   OpenClMemory(Place place, cl_mem buffer, MemorySegment host, Runnable release) {
+    this(place, buffer.getNativePointer(), buffer, host, release, null, 0);
+  }
+
+  private OpenClMemory(
+      Place place,
+      long buffer,
+      @Nullable cl_mem handle,
+      MemorySegment host,
+      Runnable release,
+      @Nullable OpenClMemory whole,
+      long base) {
     this.place = place;
     this.buffer = buffer;
+    this.handle = handle;
     this.host = host;
     this.release = release;
-    whole = this;
-    base = 0;
+    this.whole = whole == null ? this : whole;
+    this.base = base;
   }
 
   /** The range of shared memory for which {@code subBuffer} has been made. */
@@ -47,12 +64,26 @@ final class OpenClMemory implements Memory {
       long base,
       long byteSize,
       Runnable release) {
-    this.place = place;
-    this.whole = whole;
-    this.base = base;
-    this.release = release;
-    buffer = subBuffer;
-    host = whole.host.asSlice(base, byteSize);
+    this(
+        place,
+        subBuffer.getNativePointer(),
+        subBuffer,
+        whole.host.asSlice(base, byteSize),
+        release,
+        whole,
+        base);
+  }
+
+  /** Returns host memory that has no buffer. Transfers take any address, and need not wait. */
+  static OpenClMemory onHost(MemorySegment bytes) {
+    return new OpenClMemory(Place.MAPPED, 0, null, bytes, () -> {}, null, 0);
+  }
+
+  /** Returns another library's buffer, which lies at {@code base} in {@code parent} unless 0. */
+  static OpenClMemory foreign(long buffer, @Nullable cl_mem handle, long parent, long base) {
+    OpenClMemory whole = parent == 0 ? null : foreign(parent, null, 0, 0);
+    return new OpenClMemory(
+        Place.DEVICE, buffer, handle, MemorySegment.NULL, () -> {}, whole, base);
   }
 
   /**
@@ -83,11 +114,11 @@ final class OpenClMemory implements Memory {
   }
 
   cl_mem handle() {
-    return buffer;
+    return requireNonNull(handle);
   }
 
   long buffer() {
-    return buffer.getNativePointer();
+    return buffer;
   }
 
   MemorySegment host() {
@@ -113,7 +144,15 @@ final class OpenClMemory implements Memory {
 
   @Override
   public List<Object> nativeHandles() {
-    return isPinned() ? List.of(host.address()) : List.of(buffer(), buffer);
+    if (isPinned()) {
+      return List.of(host.address());
+    }
+    return handle == null ? List.of(buffer) : List.of(buffer, handle);
+  }
+
+  @Override
+  public Optional<Location> location() {
+    return isPinned() ? Optional.empty() : Optional.of(Location.inBuffer(whole.buffer, base));
   }
 
   @Override

@@ -24,7 +24,7 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
 
   static Optional<RectCopy> of(Region source, Region target) {
     // Within one buffer, drivers refuse unequal pitches, and each has its own test for overlap.
-    if (source.rank() > 2 || source.memory() == target.memory()) {
+    if (source.rank() > 2 || bufferOf(source) == bufferOf(target)) {
       return Optional.empty();
     }
     long slices = source.rank() == 2 ? source.extent(0) : 1;
@@ -36,6 +36,11 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
             new RectCopy(
                 (OpenClMemory) source.memory(), from, (OpenClMemory) target.memory(), to, size))
         : Optional.empty();
+  }
+
+  /** Two adopted arrays may lie in one buffer. */
+  private static long bufferOf(Region region) {
+    return ((OpenClMemory) region.memory()).buffer();
   }
 
   private static boolean fits(Rect rect, Rect.Size size) {

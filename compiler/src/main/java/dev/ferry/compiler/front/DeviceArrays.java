@@ -83,6 +83,10 @@ final class DeviceArrays {
     for (int part = 0; part < slot.element().parts(); part++) {
       parts.add(code.load(slot, indices, part));
     }
+    if (array.type() == DataType.BOOL) {
+      Value isZero = code.compute(Operator.EQUAL, parts.getFirst(), Constant.of(0));
+      parts.set(0, code.compute(Operator.SELECT, isZero, Constant.of(0), Constant.of(1)));
+    }
     return ValueShape.of(array.type()).operand(parts.iterator());
   }
 

@@ -75,7 +75,7 @@ public final class ValueShape {
   /** Returns how the elements of a type are stored. */
   public static Element elementOf(DataType<?> type) {
     return switch (Boxes.contentOf(type.javaType())) {
-      case BYTE -> Element.BYTE;
+      case BOOLEAN, BYTE -> Element.BYTE;
       case SHORT -> Element.SHORT;
       case INT -> Element.INT;
       case LONG -> Element.LONG;

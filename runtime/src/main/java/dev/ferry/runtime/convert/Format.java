@@ -21,6 +21,10 @@ abstract class Format<T> {
           Map.entry(DataType.INT16, new Int16()),
           Map.entry(DataType.INT32, new Int32()),
           Map.entry(DataType.INT64, new Int64()),
+          Map.entry(DataType.UINT16, new Unsigned16()),
+          Map.entry(DataType.UINT32, new Unsigned32()),
+          Map.entry(DataType.UINT64, new Unsigned64()),
+          Map.entry(DataType.BOOL, new Bool()),
           Map.entry(DataType.FLOAT16, new Float16()),
           Map.entry(DataType.BFLOAT16, new BrainFloat16()),
           Map.entry(DataType.FLOAT32, new Float32()),
@@ -37,6 +41,16 @@ abstract class Format<T> {
   abstract <U> U cast(T value, Format<U> target);
 
   abstract T ofLong(long value);
+
+  /** Does what {@link #ofLong} does for an unsigned value of 2^63 or more. */
+  T ofHuge(long bits) {
+    return ofLong(bits);
+  }
+
+  /** Halves a huge value and keeps its last bit, so that it still rounds as it would have. */
+  private static long halved(long bits) {
+    return (bits >>> 1) | (bits & 1);
+  }
 
   abstract T ofFloat(float value);
 
@@ -79,15 +93,22 @@ abstract class Format<T> {
     }
   }
 
-  private static final class Int16 extends Narrow<Short> {
+  private static class Int16 extends Narrow<Short> {
     @Override
     <U> U cast(Short value, Format<U> target) {
       return target.ofLong(value);
     }
 
     @Override
-    Short ofLong(long value) {
+    final Short ofLong(long value) {
       return (short) value;
+    }
+  }
+
+  private static final class Unsigned16 extends Int16 {
+    @Override
+    <U> U cast(Short value, Format<U> target) {
+      return target.ofLong(value & 0xffff);
     }
   }
 
@@ -100,6 +121,29 @@ abstract class Format<T> {
     @Override
     Integer ofLong(long value) {
       return (int) value;
+    }
+  }
+
+  /** A floating value becomes a {@code long} on its way, which has room for all of these. */
+  private static final class Unsigned32 extends Format<Integer> {
+    @Override
+    <U> U cast(Integer value, Format<U> target) {
+      return target.ofLong(value & 0xffffffffL);
+    }
+
+    @Override
+    Integer ofLong(long value) {
+      return (int) value;
+    }
+
+    @Override
+    Integer ofFloat(float value) {
+      return (int) (long) value;
+    }
+
+    @Override
+    Integer ofDouble(double value) {
+      return (int) (long) value;
     }
   }
 
@@ -125,6 +169,52 @@ abstract class Format<T> {
     }
   }
 
+  /** A floating value stops at the largest one, and a negative one wraps as a {@code long}. */
+  private static final class Unsigned64 extends Format<Long> {
+    @Override
+    <U> U cast(Long value, Format<U> target) {
+      return value < 0 ? target.ofHuge(value) : target.ofLong(value);
+    }
+
+    @Override
+    Long ofLong(long value) {
+      return value;
+    }
+
+    @Override
+    Long ofFloat(float value) {
+      return value >= 0x1p63f ? (long) (value - 0x1p63f) | Long.MIN_VALUE : (long) value;
+    }
+
+    @Override
+    Long ofDouble(double value) {
+      return value >= 0x1p63 ? (long) (value - 0x1p63) | Long.MIN_VALUE : (long) value;
+    }
+  }
+
+  private static final class Bool extends Format<Boolean> {
+    @Override
+    <U> U cast(Boolean value, Format<U> target) {
+      return target.ofLong(value ? 1 : 0);
+    }
+
+    @Override
+    Boolean ofLong(long value) {
+      return value != 0;
+    }
+
+    /** It goes by the bits, because some devices compare a denormal as zero. */
+    @Override
+    Boolean ofFloat(float value) {
+      return Float.floatToRawIntBits(value) << 1 != 0;
+    }
+
+    @Override
+    Boolean ofDouble(double value) {
+      return value != 0;
+    }
+  }
+
   /**
    * A wider value first becomes a float whose last bit is set if any was lost. Rounding that gives
    * what rounding the value itself would.
@@ -132,12 +222,20 @@ abstract class Format<T> {
   private abstract static class Half extends Format<Short> {
     @Override
     final Short ofLong(long value) {
-      long magnitude = Math.abs(value);
+      float odd = roundedToOdd(Math.abs(value));
+      return ofFloat(value < 0 ? -odd : odd);
+    }
+
+    @Override
+    final Short ofHuge(long bits) {
+      return ofFloat(roundedToOdd(bits));
+    }
+
+    private static float roundedToOdd(long magnitude) {
       int dropped = Math.max(0, Long.SIZE - Float.PRECISION - Long.numberOfLeadingZeros(magnitude));
       long kept = magnitude >>> dropped;
       kept |= kept << dropped == magnitude ? 0 : 1;
-      float odd = (float) kept * (float) (1L << dropped);
-      return ofFloat(value < 0 ? -odd : odd);
+      return (float) kept * (float) (1L << dropped);
     }
 
     @Override
@@ -186,6 +284,11 @@ abstract class Format<T> {
     }
 
     @Override
+    Float ofHuge(long bits) {
+      return (float) halved(bits) * 2;
+    }
+
+    @Override
     Float ofFloat(float value) {
       return value;
     }
@@ -208,6 +311,11 @@ abstract class Format<T> {
     }
 
     @Override
+    Double ofHuge(long bits) {
+      return (double) halved(bits) * 2;
+    }
+
+    @Override
     Double ofFloat(float value) {
       return (double) value;
     }
@@ -227,6 +335,11 @@ abstract class Format<T> {
     @Override
     ComplexFloat ofLong(long value) {
       return ofFloat((float) value);
+    }
+
+    @Override
+    ComplexFloat ofHuge(long bits) {
+      return ofFloat((float) halved(bits) * 2);
     }
 
     @Override
@@ -254,6 +367,11 @@ abstract class Format<T> {
     @Override
     ComplexDouble ofLong(long value) {
       return ofDouble((double) value);
+    }
+
+    @Override
+    ComplexDouble ofHuge(long bits) {
+      return ofDouble((double) halved(bits) * 2);
     }
 
     @Override

@@ -1,16 +1,21 @@
 package dev.ferry.runtime.copy;
 
+import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.Profile.Activity;
 import dev.ferry.runtime.device.ArrayStorage;
 import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.HostOperation;
 import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.host.HostFill;
+import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.plan.CopyPlan;
 import dev.ferry.runtime.profile.Recorder;
 import dev.ferry.runtime.transfer.HostMoves;
+import dev.ferry.spi.Memory;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /**
  * Copies and fills that touch another device's array (COPY-5), or pinned bytes wrapped as plain
@@ -68,6 +73,7 @@ final class Detached {
       work.run();
       operation.complete();
     }
+    lane.device().timelines().count(activity, bytes);
     Recorder recorder = lane.device().recorder();
     if (recorder != null) {
       recorder.addFinished(lane.timeline(), activity, name, bytes, startNanos);
@@ -80,11 +86,47 @@ final class Detached {
     } else if (from.storage() != null
         && to.storage() != null
         && from.array().home() == to.array().home()) {
-      DeviceState home = from.array().home();
-      home.runAside(
-          queue ->
-              home.transfers().move(queue, from.array().block(), to.array().block(), plan, null));
-    } else if (from.isAddressable()) {
+      move(from, from.array().block(), to.array().block(), plan);
+    } else if (!tryDirectly(from, to, plan)) {
+      stage(from, to, plan);
+    }
+  }
+
+  /** Has one device's driver copy to or from the other's pinned or device memory by itself. */
+  private static boolean tryDirectly(Side from, Side to, CopyPlan plan) {
+    return from.storage() != null
+        && to.storage() != null
+        && (tryReaching(to, from, (own, other) -> move(to, other, own, plan))
+            || tryReaching(from, to, (own, other) -> move(from, own, other, plan)));
+  }
+
+  private static boolean tryReaching(Side worker, Side remote, BiConsumer<Block, Block> copy) {
+    if (worker.isAddressable() || (remote.isOnDevice() && remote.isAddressable())) {
+      return false;
+    }
+    DeviceState home = worker.array().home();
+    Block block = remote.array().block();
+    Optional<Memory> reached;
+    try {
+      reached = home.failure().call(() -> home.driver().tryReach(block.memory()));
+    } catch (DeviceOutOfMemoryException e) {
+      return false;
+    }
+    try {
+      reached.ifPresent(memory -> copy.accept(worker.array().block(), block.through(memory)));
+    } finally {
+      reached.ifPresent(home.failure()::release);
+    }
+    return reached.isPresent();
+  }
+
+  private static void move(Side worker, Block source, Block target, CopyPlan plan) {
+    DeviceState home = worker.array().home();
+    home.runAside(queue -> home.transfers().move(queue, source, target, plan, null));
+  }
+
+  private static void stage(Side from, Side to, CopyPlan plan) {
+    if (from.isAddressable()) {
       upload(from.segment(), to.array(), plan);
     } else if (to.isAddressable()) {
       download(from.array(), to.segment(), plan);

@@ -1,17 +1,20 @@
 package dev.ferry.runtime.copy;
 
 import dev.ferry.DataType;
+import dev.ferry.Layout;
+import dev.ferry.internal.Shape;
 import dev.ferry.runtime.device.ArrayStorage;
 import dev.ferry.runtime.device.HostOperation;
 import dev.ferry.runtime.host.ElementBytes;
+import dev.ferry.runtime.host.HostCopy;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.plan.CopyPlan;
 import java.lang.foreign.MemorySegment;
 import java.util.function.UnaryOperator;
 
 /**
- * Moves one element of a device array, outside a kernel (LAMBDA-9). No stream is involved, so it
- * waits only for the work on that element.
+ * Moves elements of an array to or from the caller, outside a kernel (LAMBDA-9, READ-1). No stream
+ * is involved, so it waits only for the work on those elements.
  */
 public final class Elements {
   private Elements() {}
@@ -19,14 +22,35 @@ public final class Elements {
   /** Returns the element that starts at {@code byteOffset}. */
   public static <T> T read(ArrayStorage storage, DataType<T> type, long byteOffset) {
     MemorySegment element = MemorySegment.ofArray(new byte[type.byteSize()]);
-    access(storage, type, byteOffset, Use.READ, () -> fetch(storage, byteOffset, element));
+    access(
+        storage, byteOffset, type.byteSize(), Use.READ, () -> fetch(storage, byteOffset, element));
     return type.read(element, 0);
   }
 
-  /** Sets that element. */
+  /** Packs the elements of {@code part} into {@code target}, in row-major order. */
+  public static void pack(ArrayStorage storage, Shape part, MemorySegment target) {
+    if (part.length() == 0) {
+      storage.home().checkUsable();
+      return;
+    }
+    CopyPlan plan =
+        CopyPlan.between(
+            part, Shape.dense(part.elementBytes(), 0, Layout.ROW_MAJOR, part.extents()));
+    access(
+        storage,
+        part.byteOffset(),
+        part.spanBytes(),
+        Use.READ,
+        storage.block().isAddressable()
+            ? () -> HostCopy.copy(storage.block().segment(), target, plan)
+            : () -> Detached.download(storage, target, plan));
+  }
+
+  /** Sets the element that starts at {@code byteOffset}. */
   public static <T> void write(ArrayStorage storage, DataType<T> type, long byteOffset, T value) {
     MemorySegment element = MemorySegment.ofArray(ElementBytes.of(type, value));
-    access(storage, type, byteOffset, Use.WRITE, () -> put(element, storage, byteOffset));
+    access(
+        storage, byteOffset, type.byteSize(), Use.WRITE, () -> put(element, storage, byteOffset));
   }
 
   /** Replaces that element by what {@code change} makes of it, with no other work in between. */
@@ -35,8 +59,8 @@ public final class Elements {
     MemorySegment element = MemorySegment.ofArray(new byte[type.byteSize()]);
     access(
         storage,
-        type,
         byteOffset,
+        type.byteSize(),
         Use.WRITE,
         () -> {
           fetch(storage, byteOffset, element);
@@ -46,10 +70,10 @@ public final class Elements {
   }
 
   private static void access(
-      ArrayStorage storage, DataType<?> type, long byteOffset, Use use, Runnable work) {
+      ArrayStorage storage, long byteOffset, long byteSize, Use use, Runnable work) {
     storage.home().checkUsable();
     HostOperation operation = new HostOperation();
-    operation.add(storage, byteOffset, byteOffset + type.byteSize(), use);
+    operation.add(storage, byteOffset, byteOffset + byteSize, use);
     operation.start();
     try (operation) {
       work.run();

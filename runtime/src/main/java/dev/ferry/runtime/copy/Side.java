@@ -2,6 +2,7 @@ package dev.ferry.runtime.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ferry.internal.PinnedAddresses;
 import dev.ferry.internal.PlainStorage;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
@@ -24,12 +25,14 @@ record Side(
     }
     PlainStorage plain = (PlainStorage) view.storage();
     MemorySegment bytes = plain.bytes();
-    if (plain.pinned() instanceof PinnedStorage pinned) {
+    Shape shape = view.shape();
+    if (plain.pinnedOver(shape.byteOffset(), shape.spanBytes())
+            instanceof PinnedAddresses.Entry entry
+        && entry.storage() instanceof PinnedStorage pinned) {
       pinned.home().failure().check();
-      return new Side(
-          pinned, null, view.shape().at(plain.pinnedOffset() + view.shape().byteOffset()), true);
+      return new Side(pinned, null, shape.at(plain.offsetIn(entry, shape.byteOffset())), true);
     }
-    return new Side(null, bytes, view.shape(), false);
+    return new Side(null, bytes, shape, false);
   }
 
   /** Returns whether the caller must be finished with these bytes on return, although tracked. */

@@ -4,14 +4,24 @@ import dev.ferry.internal.Storage;
 import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Callbacks;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** The bytes of a device array, or of a pinned one. */
 public sealed class ArrayStorage implements Storage permits PinnedStorage {
   private final DeviceState home;
   private final Allocation allocation;
+  private final MemorySegment.@Nullable Scope scope;
 
   /** The bytes of {@code allocation}, which {@code home} made. */
   public ArrayStorage(DeviceState home, Allocation allocation) {
+    this(home, allocation, null);
+  }
+
+  /** The caller's own bytes, which can no longer be used once a {@code scope} has ended. */
+  public ArrayStorage(
+      DeviceState home, Allocation allocation, MemorySegment.@Nullable Scope scope) {
+    this.scope = scope;
     this.home = home;
     this.allocation = allocation;
   }
@@ -49,6 +59,6 @@ public sealed class ArrayStorage implements Storage permits PinnedStorage {
 
   @Override
   public final boolean isOpen() {
-    return allocation.isOpen() && !home.isClosed();
+    return allocation.isOpen() && !home.isClosed() && (scope == null || scope.isAlive());
   }
 }

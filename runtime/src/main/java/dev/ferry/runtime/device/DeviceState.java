@@ -19,6 +19,9 @@ import dev.ferry.runtime.transfer.Transfers;
 import dev.ferry.spi.Driver;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -46,6 +49,7 @@ public final class DeviceState {
   private final Object closing = new Object();
   private volatile boolean closed;
   private final ArrayDeque<Timeline> idleSideTimelines = new ArrayDeque<>();
+  private final Set<CompletableFuture<Void>> holds = ConcurrentHashMap.newKeySet();
 
   /** Takes over {@code driver}. */
   public DeviceState(Driver driver, DeviceInfo info, DeviceOptions options) {
@@ -186,6 +190,14 @@ public final class DeviceState {
         });
   }
 
+  /** Keeps the driver open until the result is completed. The device cannot close meanwhile. */
+  public CompletableFuture<Void> holdDriver() {
+    CompletableFuture<Void> hold = new CompletableFuture<>();
+    holds.add(hold);
+    var _ = hold.thenRun(() -> holds.remove(hold));
+    return hold;
+  }
+
   /** Gives commands to a queue that no stream or other caller has, and waits for them. */
   public void runAside(Consumer<Commands> work) {
     Timeline timeline = borrowSideTimeline();
@@ -246,7 +258,9 @@ public final class DeviceState {
       }
       timelines.close();
       kernels.closeAll();
-      var _ = allocator.freeAll().thenRun(() -> failure.release(driver));
+      CompletableFuture<Void> unheld =
+          CompletableFuture.allOf(holds.toArray(CompletableFuture<?>[]::new));
+      var _ = allocator.freeAll().runAfterBoth(unheld, () -> failure.release(driver));
       if (!failedBefore) {
         failure.first().ifPresent(this::logLateFailure);
       }

@@ -143,6 +143,7 @@ public final class Lane {
   public void finish(Activity activity, String name, long bytes) {
     stage = Stage.FINISHED;
     timeline.submit();
+    timeline.tally().add(activity, bytes);
     if (recorder != null) {
       profile(recorder, activity, name, bytes);
     } else if (bytes >= LARGE_BYTES && queued && hasPeers.getAsBoolean()) {

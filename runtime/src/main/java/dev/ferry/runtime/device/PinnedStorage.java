@@ -14,6 +14,11 @@ public final class PinnedStorage extends ArrayStorage implements HostStorage {
     super(home, allocation);
   }
 
+  /** The caller's own bytes, which {@code home} pinned and which end with {@code scope}. */
+  public PinnedStorage(DeviceState home, Allocation allocation, MemorySegment.Scope scope) {
+    super(home, allocation, scope);
+  }
+
   @Override
   public <T> T read(DataType<T> type, long byteOffset) {
     HostOperation slowWay = enter(byteOffset, type.byteSize(), Use.READ);

@@ -72,8 +72,11 @@ public final class Launches {
   private static void checkCall(DeviceState device, Kernel kernel, long workItems, int count) {
     device.require(Capability.KERNELS);
     for (Kernel.Parameter parameter : kernel.parameters()) {
-      if (parameter.type() == DataType.FLOAT64 || parameter.type() == DataType.COMPLEX128) {
+      DataType<?> type = parameter.type();
+      if (type == DataType.FLOAT64 || type == DataType.COMPLEX128) {
         device.require(Capability.FLOAT64_KERNELS);
+      } else if (type == DataType.BOOL || Scalars.isWideUnsigned(type)) {
+        device.require(Capability.UNSIGNED_KERNELS);
       }
     }
     if (device.runsOnHost() ? kernel.javaBody().isEmpty() : kernel.cBody().isEmpty()) {

@@ -24,11 +24,17 @@ final class Scalars {
     return widened;
   }
 
+  static boolean isWideUnsigned(DataType<?> type) {
+    return type == DataType.UINT16 || type == DataType.UINT32 || type == DataType.UINT64;
+  }
+
   private static String remedy(DataType<?> type, Object value) {
     if (type == DataType.COMPLEX64 && value instanceof ComplexDouble) {
       return ". Pass new ComplexFloat((float) value.re(), (float) value.im())";
     } else if (!(value instanceof Number)) {
       return "";
+    } else if (type == DataType.BOOL) {
+      return ". Pass value != 0";
     } else if (type == DataType.FLOAT16) {
       return ". The Short holds the number's bits: pass Float.floatToFloat16((float) value)";
     } else if (type == DataType.BFLOAT16) {
@@ -43,6 +49,9 @@ final class Scalars {
   }
 
   private static @Nullable Object convert(DataType<?> type, Object value) {
+    if (isWideUnsigned(type)) {
+      return toUnsigned(type, value);
+    }
     return switch (value) {
       case Byte v when type == DataType.INT16 -> Short.valueOf(v.shortValue());
       case Byte _, Short _ when type == DataType.INT32 ->
@@ -52,6 +61,16 @@ final class Scalars {
       case ComplexFloat v when type == DataType.COMPLEX128 -> new ComplexDouble(v.re(), v.im());
       default -> null;
     };
+  }
+
+  /** A negative value has no unsigned equal, and sign extension would hide that. */
+  private static @Nullable Object toUnsigned(DataType<?> type, Object value) {
+    if (!(value instanceof Number number) || number.longValue() < 0) {
+      return null;
+    } else if (type == DataType.UINT16) {
+      return convert(DataType.INT16, value);
+    }
+    return convert(type == DataType.UINT32 ? DataType.INT32 : DataType.INT64, value);
   }
 
   private static @Nullable Object fromInteger(DataType<?> type, long value) {

@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The block that one array has, from its allocation to its close. */
-public final class Allocation extends Lease {
+public sealed class Allocation extends Lease permits ForeignAllocation {
   private final Pool pool;
   private Block block;
   private final long chargedBytes;
@@ -30,7 +30,7 @@ public final class Allocation extends Lease {
   }
 
   /** Fixes the block, which is chosen to suit the first user. It comes before every claim. */
-  public void settleFor(Sequence user) {
+  public final void settleFor(Sequence user) {
     if (mayMove()) {
       pool.settle(this, user);
     }
@@ -51,22 +51,22 @@ public final class Allocation extends Lease {
    * Returns the block. It may change until {@link #settleFor}, for one of the same kind, and
    * another array may have it once this one is closed.
    */
-  public Block block() {
+  public final Block block() {
     return block;
   }
 
   @Override
-  public String name() {
+  public final String name() {
     return name;
   }
 
   /** Sets the array's label. */
-  public void rename(String name) {
+  public final void rename(String name) {
     this.name = name;
   }
 
   /** Notes a likely reason, should the array be left open (LIFE-5). */
-  public void noteViewClosed() {
+  public final void noteViewClosed() {
     viewWasClosed = true;
   }
 
@@ -87,7 +87,7 @@ public final class Allocation extends Lease {
       pool.stay(this);
     }
     if (end()) {
-      pool.takeBack(this, block.isPinned() ? endLoan() : null);
+      pool.takeBack(this, block.isPinned() ? endLoan() : whenReturned());
     }
   }
 

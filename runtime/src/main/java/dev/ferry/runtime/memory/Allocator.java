@@ -11,6 +11,7 @@ import dev.ferry.runtime.order.Failure;
 import dev.ferry.runtime.order.Reclaimer;
 import dev.ferry.spi.Driver;
 import java.lang.System.Logger.Level;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -34,6 +35,7 @@ public final class Allocator {
   private final ReentrantLock growth = new ReentrantLock();
   private final Pool arrays;
   private final Pool pinnedArrays;
+  private final ForeignArrays foreign;
   private final StagingRing staging;
   private final StagingRing scratch;
   private final List<Block> permanent = new ArrayList<>();
@@ -45,9 +47,10 @@ public final class Allocator {
   /** Starts with nothing allocated. */
   public Allocator(Driver driver, DeviceInfo device, DeviceOptions options, Failure failure) {
     this.device = device;
-    blocks = new Blocks(driver, failure);
+    blocks = new Blocks(driver, failure, device.toString());
     arrays = new Pool(Space.DEVICE, device, options, blocks, growth, this::retryAllocation);
     pinnedArrays = new Pool(Space.PINNED, device, options, blocks, growth, this::retryAllocation);
+    foreign = new ForeignArrays(blocks, arrays, options);
     long slotBytes =
         Long.highestOneBit(
             Math.min(SLOT_BYTES, Math.min(device.maxAllocationBytes(), device.totalBytes() / 16)));
@@ -76,34 +79,63 @@ public final class Allocator {
     Allocation allocation =
         (space == Space.DEVICE ? arrays : pinnedArrays).allocate(byteSize, byteSize);
     if (!allocation.block().isAddressable() && !staging.isReady()) {
-      prepareStaging(allocation);
+      prepareStaging(byteSize, allocation::close);
     }
     return allocation;
   }
 
+  /** Does as {@link ForeignArrays#adopt} says, and gets ready for copies of the array. */
+  public ForeignArrays.Adopted adopt(
+      Object handle, long byteOffset, long byteSize, int elementBytes, Runnable release) {
+    ForeignArrays.Adopted adopted =
+        foreign.adopt(handle, byteOffset, byteSize, elementBytes, release);
+    if (!adopted.allocation().block().isAddressable() && !staging.isReady()) {
+      prepareStaging(byteSize, () -> foreign.disown(adopted.allocation()));
+    }
+    return adopted;
+  }
+
+  /** Does as {@link ForeignArrays#pin} says, and frees cached memory if the system has no room. */
+  public Allocation pin(MemorySegment bytes) {
+    return withRetries(() -> foreign.pin(bytes), this::retryAllocation);
+  }
+
+  /** Releases the closed adopted arrays whose work is done (ADOPT-2). */
+  public void releaseAdopted() {
+    foreign.releaseIdle();
+  }
+
+  /** Returns how many arrays were given a cached block. */
+  public long hits() {
+    return arrays.figures().hits() + pinnedArrays.figures().hits();
+  }
+
+  /** Returns how many arrays needed a new one. */
+  public long misses() {
+    return arrays.figures().misses() + pinnedArrays.figures().misses();
+  }
+
   /** Gets the one slot that copies cannot do without, so that a shortage shows now (MEM-2). */
-  private void prepareStaging(Allocation first) {
+  private void prepareStaging(long byteSize, Runnable undo) {
     Supplier<Boolean> prepare = () -> whileGrowing(staging::prepare);
-    try {
-      while (true) {
-        try {
-          var _ = withRetries(prepare, this::retryAllocation);
-          return;
-        } catch (DeviceOutOfMemoryException e) {
-          if (!tryHalvingSlots()) {
-            // The figures leave out the array that is refused.
-            first.close();
-            throw arrays.shortage(
-                first.byteSize(),
-                "the driver cannot pin even %s bytes to stage copies through (%s)"
-                    .formatted(staging.slotBytes(), e.getMessage()),
-                e);
-          }
+    while (true) {
+      try {
+        var _ = withRetries(prepare, this::retryAllocation);
+        return;
+      } catch (DeviceOutOfMemoryException e) {
+        if (!tryHalvingSlots()) {
+          // The figures leave out the array that is refused.
+          undo.run();
+          throw arrays.shortage(
+              byteSize,
+              "the driver cannot pin even %s bytes to stage copies through (%s)"
+                  .formatted(staging.slotBytes(), e.getMessage()),
+              e);
         }
+      } catch (RuntimeException e) {
+        undo.run();
+        throw e;
       }
-    } catch (RuntimeException e) {
-      first.close();
-      throw e;
     }
   }
 
@@ -298,13 +330,18 @@ public final class Allocator {
             });
     List<Allocation> leftOpen = new ArrayList<>(arrays.closeArrays());
     leftOpen.addAll(pinnedArrays.closeArrays());
+    leftOpen.addAll(foreign.closeArrays());
     if (!leftOpen.isEmpty()) {
       System.getLogger("dev.ferry").log(Level.WARNING, Reports.leaks(device.toString(), leftOpen));
     }
   }
 
-  /** Frees everything, now unless a native call still holds a segment. No work is in flight. */
-  public synchronized CompletableFuture<Void> freeAll() {
+  /** Frees everything, now unless a loan or a native call still holds it. No work is in flight. */
+  public CompletableFuture<Void> freeAll() {
+    return CompletableFuture.allOf(freeOwn(), foreign.releaseAll());
+  }
+
+  private synchronized CompletableFuture<Void> freeOwn() {
     staging.freeAll();
     scratch.freeAll();
     permanent.forEach(blocks::free);

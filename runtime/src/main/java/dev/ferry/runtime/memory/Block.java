@@ -6,6 +6,7 @@ import dev.ferry.runtime.order.Hazards;
 import dev.ferry.runtime.order.Sequence;
 import dev.ferry.spi.Memory;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One of a driver's allocations, and the work in flight on it. */
@@ -15,6 +16,9 @@ public final class Block {
   private final long capacity;
   private final @Nullable MemorySegment segment;
   private final Hazards hazards = new Hazards();
+
+  /** Where the block lies, for as long as its driver has it. */
+  List<TrackedBytes.Range> ranges = List.of();
 
   /** A sequence that may still have an earlier array's work on the block. Its pool guards this. */
   @Nullable Sequence busyWith;
@@ -38,6 +42,11 @@ public final class Block {
   /** Returns a block of no bytes, which no driver knows. */
   static Block empty(Space space) {
     return new Block(space, () -> {}, 0, MemorySegment.NULL);
+  }
+
+  /** Returns the same bytes as another driver reaches them. They are ordered as this block's. */
+  public Block through(Memory wrapper) {
+    return new Block(space, wrapper, capacity, segment);
   }
 
   /** Returns the driver's object. */

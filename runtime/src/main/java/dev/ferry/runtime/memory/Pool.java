@@ -9,8 +9,10 @@ import dev.ferry.runtime.order.Dependencies;
 import dev.ferry.runtime.order.Reclaimer;
 import dev.ferry.runtime.order.Sequence;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
@@ -36,7 +38,7 @@ final class Pool {
   private static final int GLANCES = 4;
 
   /** A pool's figures at one moment. */
-  record Figures(long used, long reserved, long peak) {}
+  record Figures(long used, long reserved, long peak, long hits, long misses) {}
 
   private final Space space;
   private final DeviceInfo device;
@@ -48,10 +50,12 @@ final class Pool {
   private final BlockCache cache;
   private final OpenArrays open = new OpenArrays();
   private final Set<Block> owned = new HashSet<>();
-  private final List<CompletableFuture<Void>> lateReturns = new ArrayList<>();
+  private final Map<Block, CompletableFuture<Void>> lateReturns = new HashMap<>();
   private long used;
   private long reserved;
   private long peak;
+  private long hits;
+  private long misses;
   private boolean closed;
 
   Pool(
@@ -86,6 +90,7 @@ final class Pool {
       checkRoom(byteSize);
       Block block = byteSize == 0 ? Block.empty(space) : cache.take(capacity);
       if (block != null) {
+        hits += Long.signum(chargedBytes);
         return lease(block, byteSize, chargedBytes, origin);
       }
     }
@@ -168,7 +173,9 @@ final class Pool {
       cache.add(block);
       throw lostRace;
     }
-    return lease.apply(block);
+    Allocation allocation = lease.apply(block);
+    misses += Long.signum(allocation.chargedBytes());
+    return allocation;
   }
 
   /** Frees idle blocks, and returns whether the rest leave room for an array within the limit. */
@@ -291,7 +298,7 @@ final class Pool {
     }
   }
 
-  /** Takes a closed array's block: at once, or when a native call has let go of its segment. */
+  /** Takes a closed array's block: at once, or when a loan or a native call lets go of it. */
   void takeBack(Allocation allocation, @Nullable CompletableFuture<Void> released) {
     Block block = allocation.block();
     Sequence busyWith = allocation.busyAtEnd();
@@ -300,10 +307,12 @@ final class Pool {
         open.remove(allocation);
       }
       used -= allocation.chargedBytes();
-      if (released != null) {
-        lateReturns.removeIf(CompletableFuture::isDone);
-        lateReturns.add(released.thenRun(() -> cache(block, busyWith)));
-      } else if (block.capacity() > 0) {
+      if (block.capacity() == 0) {
+        return;
+      } else if (released != null) {
+        lateReturns.put(block, released);
+        var _ = released.thenRun(() -> cacheLate(block, busyWith));
+      } else {
         block.busyWith = busyWith;
         cache.add(block);
       }
@@ -312,6 +321,11 @@ final class Pool {
       }
     }
     freeExcess();
+  }
+
+  private synchronized void cacheLate(Block block, @Nullable Sequence busyWith) {
+    lateReturns.remove(block);
+    cache(block, busyWith);
   }
 
   private synchronized void cache(Block block, @Nullable Sequence busyWith) {
@@ -406,7 +420,7 @@ final class Pool {
   }
 
   synchronized Figures figures() {
-    return new Figures(used, reserved, peak);
+    return new Figures(used, reserved, peak, hits, misses);
   }
 
   /** Refuses new arrays and blocks from here on. The caller holds the growth lock. */
@@ -434,12 +448,16 @@ final class Pool {
     return new ArrayList<>(owned);
   }
 
-  /** Frees every block, now unless a native call still holds a segment. No work is in flight. */
+  /** Frees every block, now unless a loan or a native call still holds it. No work is in flight. */
   CompletableFuture<Void> freeAll() {
-    CompletableFuture<?>[] late;
+    Map<Block, CompletableFuture<Void>> late;
     synchronized (this) {
-      late = lateReturns.toArray(CompletableFuture<?>[]::new);
+      late = Map.copyOf(lateReturns);
     }
-    return CompletableFuture.allOf(late).thenRun(() -> ownedBlocks().forEach(this::free));
+    CompletableFuture<Void> now = CompletableFuture.completedFuture(null);
+    return CompletableFuture.allOf(
+        ownedBlocks().stream()
+            .map(block -> late.getOrDefault(block, now).thenRun(() -> free(block)))
+            .toArray(CompletableFuture<?>[]::new));
   }
 }

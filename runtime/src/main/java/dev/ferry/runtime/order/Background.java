@@ -25,7 +25,7 @@ public final class Background {
   private Background() {}
 
   /** Runs {@code task} on this thread, or waits for a platform thread to if this one is virtual. */
-  static void onPlatformThread(Runnable task) {
+  public static void onPlatformThread(Runnable task) {
     if (Thread.currentThread().isVirtual()) {
       CompletableFuture.runAsync(task, THREADS).join();
     } else {

@@ -105,9 +105,8 @@ public final class Claim {
     }
     try {
       for (int i = 0; i < size; i++) {
-        if (!ranges[i].lease.isOpen()) {
-          throw new IllegalStateException("Array '" + ranges[i].lease.name() + "' is closed");
-        }
+        Range range = ranges[i];
+        range.lease.checkUsable(range.from, range.to, range.use);
       }
       for (int i = 0; i < size; i++) {
         Range range = ranges[i];

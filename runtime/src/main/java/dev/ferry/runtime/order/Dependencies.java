@@ -7,8 +7,11 @@ public final class Dependencies {
   /** A sequence is looked for among this many. Naming one twice is harmless. */
   private static final int SEARCHED = 16;
 
-  private Sequence[] sequences = new Sequence[2];
-  private long[] operations = new long[2];
+  private static final Sequence[] NO_SEQUENCES = {};
+  private static final long[] NO_OPERATIONS = {};
+
+  private Sequence[] sequences = NO_SEQUENCES;
+  private long[] operations = NO_OPERATIONS;
   private int size;
 
   void clear() {
@@ -37,8 +40,8 @@ public final class Dependencies {
       }
     }
     if (size == sequences.length) {
-      sequences = Arrays.copyOf(sequences, 2 * size);
-      operations = Arrays.copyOf(operations, 2 * size);
+      sequences = Arrays.copyOf(sequences, Math.max(2, 2 * size));
+      operations = Arrays.copyOf(operations, sequences.length);
     }
     sequences[size] = sequence;
     operations[size++] = operation;

@@ -1,6 +1,7 @@
 package dev.ferry.runtime.order;
 
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,10 @@ public final class Hazards {
   private Track[] tracks = NO_TRACKS;
   private int size;
   private @Nullable Crowd crowd;
+  private @Nullable LentRange loans;
+
+  /** Set when the lease ends with loans open, and completed when the last is given back. */
+  private @Nullable CompletableFuture<Void> returned;
 
   /** See {@link Lease#busyAtEnd}. It is kept here because a lease is made for every array. */
   @Nullable Sequence busyAtEnd;
@@ -83,6 +88,60 @@ public final class Hazards {
 
   void unlock() {
     lock.unlock();
+  }
+
+  /** Throws if a use of the range conflicts with an open loan. */
+  void checkNotLent(long from, long to, Use use) {
+    if (loans != null) {
+      loans.checkFree(from, to, use);
+    }
+  }
+
+  void lend(LentRange loan) {
+    loan.next = loans;
+    if (loans != null) {
+      loans.previous = loan;
+    }
+    loans = loan;
+  }
+
+  void giveBack(LentRange loan) {
+    CompletableFuture<Void> waiting = null;
+    lock();
+    try {
+      if (loan.next != null) {
+        loan.next.previous = loan.previous;
+      }
+      if (loan.previous != null) {
+        loan.previous.next = loan.next;
+      } else {
+        loans = loan.next;
+      }
+      if (loans == null) {
+        waiting = returned;
+        returned = null;
+      }
+    } finally {
+      unlock();
+    }
+    if (waiting != null) {
+      waiting.complete(null);
+    }
+  }
+
+  /** Returns the end of the last loan, or null if there is none. The lease has ended. */
+  @Nullable CompletableFuture<Void> whenReturned() {
+    // No loan can have been added since this thread held the lock, so a null is final.
+    if (loans == null) {
+      return null;
+    }
+    lock();
+    try {
+      returned = loans == null ? null : new CompletableFuture<>();
+      return returned;
+    } finally {
+      unlock();
+    }
   }
 
   boolean conflicts(long from, long to, Use use) {

@@ -1,5 +1,6 @@
 package dev.ferry.runtime.order;
 
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +93,47 @@ public abstract class Lease {
   /** Undoes a successful {@link #tryEnter}. */
   public final void leave() {
     hazards.unlock();
+  }
+
+  /**
+   * Lends a range, and adds the work that the borrower must wait for to {@code earlier}. It returns
+   * null instead if the range has bytes and nothing has used, and so zeroed, the lease yet. The
+   * block is settled.
+   */
+  public final @Nullable LentRange tryLend(long from, long to, Use use, Dependencies earlier) {
+    hazards.lock();
+    try {
+      checkUsable(from, to, use);
+      if (from < to) {
+        if (fresh) {
+          return null;
+        }
+        hazards.collect(from, to, use, null, earlier);
+      }
+      LentRange loan = new LentRange(this, from, to, use);
+      hazards.lend(loan);
+      return loan;
+    } finally {
+      hazards.unlock();
+    }
+  }
+
+  /** Returns the end of the last open loan, or null, to the caller that ended the lease. */
+  protected final @Nullable CompletableFuture<Void> whenReturned() {
+    return hazards.whenReturned();
+  }
+
+  /** Says that the bytes are the array's from the start, and must not be zeroed. */
+  protected final void keepContents() {
+    fresh = false;
+  }
+
+  /** Throws if the lease has ended, or the range is on loan. The hazards are locked. */
+  final void checkUsable(long from, long to, Use use) {
+    if (!open) {
+      throw new IllegalStateException("Array '" + name() + "' is closed");
+    }
+    hazards.checkNotLent(from, to, use);
   }
 
   final Hazards hazards() {

@@ -27,6 +27,7 @@ public final class Timeline extends Sequence {
   private final long[] waitedThrough = new long[REMEMBERED_WAITS];
   private final List<RangeLog> grownLogs = new ArrayList<>();
   private final Gate gate = new Gate();
+  private final Tally tally = new Tally();
   private long registered;
 
   /** Whether the owner lists this as active. The turn guards it. */
@@ -131,6 +132,11 @@ public final class Timeline extends Sequence {
   /** Returns what holds back the work that the host does for this stream. */
   public Gate gate() {
     return gate;
+  }
+
+  /** Returns the stream's totals, to which the holder of the turn adds. */
+  public Tally tally() {
+    return tally;
   }
 
   /** Says that this turn's operation, if any, has all its commands, so that a fence covers it. */

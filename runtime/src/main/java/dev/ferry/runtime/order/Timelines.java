@@ -2,6 +2,7 @@ package dev.ferry.runtime.order;
 
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.Priority;
+import dev.ferry.Profile.Activity;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Driver;
 import java.util.ArrayList;
@@ -34,6 +35,9 @@ public final class Timelines {
 
   private final SequencedSet<Timeline> ending = new LinkedHashSet<>();
   private long opened;
+
+  /** The totals of released timelines, and of operations that were on none. */
+  private final Tally past = new Tally();
 
   /** Starts with no timeline. */
   public Timelines(Driver driver, Failure failure, Reclaimer reclaimer) {
@@ -87,6 +91,26 @@ public final class Timelines {
       failure.tolerate(timeline.commands()::poll);
     }
     unlistIdle();
+  }
+
+  /** Counts an operation that passed every timeline by. */
+  public synchronized void count(Activity activity, long bytes) {
+    past.add(activity, bytes);
+  }
+
+  /** Returns the totals of all operations so far. */
+  public synchronized Tally totals() {
+    Tally totals = new Tally();
+    totals.addAll(past);
+    all.forEach(timeline -> totals.addAll(timeline.tally()));
+    return totals;
+  }
+
+  /** Returns how many operations are not known to have finished. */
+  public synchronized long inFlight() {
+    return active.stream()
+        .mapToLong(timeline -> Math.max(0, timeline.submitted() - timeline.completed()))
+        .sum();
   }
 
   private void unlistIdle() {
@@ -177,6 +201,7 @@ public final class Timelines {
     if (all.remove(timeline)) {
       active.remove(timeline);
       ending.remove(timeline);
+      past.addAll(timeline.tally());
       timeline.commands().close();
     }
   }

@@ -3,6 +3,7 @@ package dev.ferry.tck.lambda;
 import dev.ferry.ComplexDouble;
 import dev.ferry.ComplexFloat;
 import dev.ferry.DataType;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 
 /** What {@code convert} makes of one element (LAMBDA-7), worked out from its exact value. */
@@ -30,9 +31,12 @@ public final class Casts {
     Object cast =
         switch (to.name()) {
           case "INT8", "UINT8" -> (byte) re.intValue();
-          case "INT16" -> (short) re.intValue();
+          case "INT16", "UINT16" -> (short) re.intValue();
           case "INT32" -> re.intValue();
           case "INT64" -> re.longValue();
+          case "UINT32" -> (int) re.longValue();
+          case "UINT64" -> re instanceof Double real && real > 0 ? unsigned(real) : re.longValue();
+          case "BOOL" -> re.doubleValue() != 0;
           case "FLOAT16" -> Float.floatToFloat16(rounded(re, 11, -14));
           case "BFLOAT16" -> (short) (Float.floatToIntBits(rounded(re, 8, -126)) >> 16);
           case "FLOAT32" -> re.floatValue();
@@ -42,6 +46,10 @@ public final class Casts {
           default -> throw new IllegalArgumentException("No cast is defined to " + to);
         };
     return to.javaType().cast(cast);
+  }
+
+  private static long unsigned(double positive) {
+    return positive >= 0x1p64 ? -1 : new BigDecimal(positive).longValue();
   }
 
   /** Returns an element in a form in which all NaNs are equal, those of 16 bits too. */
@@ -56,6 +64,7 @@ public final class Casts {
       case ComplexDouble z -> z.re();
       case Float real -> (double) real;
       case Double real -> real;
+      case Boolean flag -> flag ? BigInteger.ONE : BigInteger.ZERO;
       case Short bits when type == DataType.FLOAT16 -> (double) Float.float16ToFloat(bits);
       case Short bits when type == DataType.BFLOAT16 -> (double) Float.intBitsToFloat(bits << 16);
       default -> {

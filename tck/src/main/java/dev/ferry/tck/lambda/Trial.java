@@ -155,6 +155,7 @@ public final class Trial {
     Class<T> box = type.javaType();
     Object value =
         switch (box.getSimpleName()) {
+          case "Boolean" -> Operands.ofInt(random, position, item) % 2 != 0;
           case "Byte" -> (byte) Operands.ofInt(random, position, item);
           case "Short" -> (short) Operands.ofInt(random, position, item);
           case "Integer" -> Operands.ofInt(random, position, item);

@@ -6,8 +6,11 @@ import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
 import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A driver that stays open for other tests, as do the kernels that it compiles. */
@@ -29,6 +32,21 @@ public final class Borrowed implements Driver {
   @Override
   public Memory allocatePinned(long byteSize) {
     return real.allocatePinned(byteSize);
+  }
+
+  @Override
+  public Region adopt(Object handle, long byteOffset, long byteSize) {
+    return real.adopt(handle, byteOffset, byteSize);
+  }
+
+  @Override
+  public Memory pin(MemorySegment bytes) {
+    return real.pin(bytes);
+  }
+
+  @Override
+  public Optional<Memory> tryReach(Memory other) {
+    return real.tryReach(other);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.ferry.tck.probe;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
@@ -12,7 +13,10 @@ import dev.ferry.Stream;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +66,7 @@ public final class Probe extends Handle implements Driver {
 
   /** Returns the device and pinned memory that is allocated, Ferry's staging included. */
   public long allocatedBytes() {
-    return memories().mapToLong(ProbeMemory::byteSize).sum();
+    return memories().mapToLong(ProbeMemory::allocatedBytes).sum();
   }
 
   /** Makes the driver run out of device memory at {@code bytes}. */
@@ -117,6 +121,19 @@ public final class Probe extends Handle implements Driver {
     nativeWork.get().add(queue -> queue.copy(from, sourceOffset, to, targetOffset, byteSize));
   }
 
+  /** Stands in for a native library that reads through a raw memory handle, on its own queue. */
+  public byte[] readNatively(long handle, long byteOffset, int byteSize) {
+    Memory source = memoryOf(handle);
+    try (Memory pinned = allocatePinned(byteSize);
+        CommandQueue queue = newQueue("library", Priority.NORMAL)) {
+      queue.copy(source, byteOffset, pinned, 0, byteSize);
+      try (Marker end = queue.record()) {
+        end.await();
+      }
+      return pinned.segment().orElseThrow().asSlice(0, byteSize).toArray(JAVA_BYTE);
+    }
+  }
+
   /**
    * Returns whether the real queue behind a probe's has the method for a strided copy or a fill.
    */
@@ -133,7 +150,8 @@ public final class Probe extends Handle implements Driver {
   public Memory allocate(long byteSize) {
     enter(Call.ALLOCATE, byteSize);
     if (capacityBytes != Long.MAX_VALUE) {
-      long taken = memories().filter(m -> !m.isPinned()).mapToLong(ProbeMemory::byteSize).sum();
+      long taken =
+          memories().filter(m -> !m.isPinned()).mapToLong(ProbeMemory::allocatedBytes).sum();
       if (byteSize > capacityBytes - taken) {
         throw new DeviceOutOfMemoryException("The kit's driver has no room for " + byteSize);
       }
@@ -145,6 +163,31 @@ public final class Probe extends Handle implements Driver {
   public Memory allocatePinned(long byteSize) {
     enter(Call.ALLOCATE_PINNED, byteSize);
     return new ProbeMemory(this, real.allocatePinned(byteSize), byteSize, Call.ALLOCATE_PINNED);
+  }
+
+  @Override
+  public Region adopt(Object handle, long byteOffset, long byteSize) {
+    watch.require(
+        byteOffset >= 0 && byteSize > 0,
+        () -> "it adopted %s bytes from %s".formatted(byteSize, byteOffset));
+    enter(Call.ADOPT);
+    Region bytes = real.adopt(handle, byteOffset, byteSize);
+    long start = bytes.byteOffset();
+    return bytes.withMemory(
+        new ProbeMemory(this, bytes.memory(), Call.ADOPT, false, start, start + byteSize));
+  }
+
+  @Override
+  public Memory pin(MemorySegment bytes) {
+    watch.require(bytes.isNative() && bytes.byteSize() > 0, () -> "it pinned " + bytes);
+    enter(Call.PIN);
+    return new ProbeMemory(this, real.pin(bytes), Call.PIN, true, 0, bytes.byteSize());
+  }
+
+  @Override
+  public Optional<Memory> tryReach(Memory other) {
+    enter(Call.TRY_REACH);
+    return other instanceof ProbeMemory remote ? remote.reachFrom(this) : Optional.empty();
   }
 
   @Override

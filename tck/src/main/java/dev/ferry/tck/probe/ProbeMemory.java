@@ -1,5 +1,6 @@
 package dev.ferry.tck.probe;
 
+import dev.ferry.spi.Location;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -9,21 +10,41 @@ import java.util.Optional;
 /** An allocation that knows its bounds. */
 final class ProbeMemory extends Resource implements Memory {
   private final Memory real;
-  private final long byteSize;
+  private final Call madeBy;
   private final boolean isPinned;
 
+  /** The bytes before this one are another library's. */
+  private final long start;
+
+  private final long byteSize;
+
   ProbeMemory(Probe probe, Memory real, long byteSize, Call madeBy) {
+    this(probe, real, madeBy, madeBy == Call.ALLOCATE_PINNED, 0, byteSize);
+  }
+
+  ProbeMemory(Probe probe, Memory real, Call madeBy, boolean isPinned, long start, long byteSize) {
     super(probe, Call.CLOSE_MEMORY);
     this.real = real;
     this.byteSize = byteSize;
-    isPinned = madeBy == Call.ALLOCATE_PINNED;
+    this.madeBy = madeBy;
+    this.isPinned = isPinned;
+    this.start = start;
+  }
+
+  /** Returns these bytes as another probe's driver reaches them, if it does. */
+  Optional<Memory> reachFrom(Probe other) {
+    checkOpen();
+    return other
+        .real()
+        .tryReach(real)
+        .map(reached -> new ProbeMemory(other, reached, Call.TRY_REACH, isPinned, start, byteSize));
   }
 
   /** Returns the driver's own memory, if a range of it may be used now. */
   Memory unwrap(long byteOffset, long size) {
     checkOpen();
     watch.require(
-        byteOffset >= 0 && size > 0 && size <= byteSize - byteOffset,
+        byteOffset >= start && size > 0 && size <= byteSize - byteOffset,
         () -> "it used %s bytes from %s of %s".formatted(size, byteOffset, this));
     return real;
   }
@@ -43,8 +64,8 @@ final class ProbeMemory extends Resource implements Memory {
     return isPinned;
   }
 
-  long byteSize() {
-    return byteSize;
+  long allocatedBytes() {
+    return Call.ALLOCATIONS.contains(madeBy) ? byteSize : 0;
   }
 
   @Override
@@ -56,6 +77,11 @@ final class ProbeMemory extends Resource implements Memory {
   public List<Object> nativeHandles() {
     checkOpen();
     return real.nativeHandles();
+  }
+
+  @Override
+  public Optional<Location> location() {
+    return real.location();
   }
 
   @Override

@@ -11,6 +11,7 @@ public final class Checks {
   /** In alphabetical order. */
   static final List<Class<?>> SUITES =
       List.of(
+          AdoptionRules.class,
           ArrayRules.class,
           BareCopyRules.class,
           BareFailureRules.class,
@@ -22,6 +23,7 @@ public final class Checks {
           ClockRules.class,
           ConvertRules.class,
           CopyRules.class,
+          CounterRules.class,
           DialectRules.class,
           ElementRules.class,
           ErrorRules.class,
@@ -37,14 +39,18 @@ public final class Checks {
           LambdaRefusalRules.class,
           LaunchRules.class,
           LifetimeRules.class,
+          LoanRules.class,
           MappingRules.class,
           MemoryRules.class,
           NativeRules.class,
           NumpyRules.class,
           OrderRules.class,
+          PinRules.class,
           ProgramRules.class,
+          ReadRules.class,
           SelectionRules.class,
           ThreadRules.class,
+          TypeRules.class,
           ViewRules.class);
 
   private Checks() {}

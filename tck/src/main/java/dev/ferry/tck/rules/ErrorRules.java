@@ -36,6 +36,7 @@ import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
+import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -104,6 +105,10 @@ final class ErrorRules {
           case KERNELS -> () -> stream.launch(Kernels.ADD, 4, 1, wide.reinterpret(INT32));
           case FLOAT64_KERNELS -> () -> stream.launch(Kernels.WIDE_AXPY, 4, 1.0, wide, wide);
           case INTEROP -> () -> stream.interop(List.of(wide), List.of(), _ -> {});
+          case UNSIGNED_KERNELS -> () -> TypeRules.launchUnsigned(rig);
+          case ADOPT -> () -> rig.keep(new Library(rig, 16)).adopt(INT32, 0, 4).close();
+          case PIN ->
+              () -> rig.device().pin(HostArray.of(INT32, Arena.ofAuto().allocate(16))).close();
         };
     if (rig.info().supports(capability)) {
       use.execute();

@@ -42,7 +42,8 @@ record Fault(
             LimitFaults.all(),
             ShortcutFaults.all(),
             WaitFaults.all(),
-            ClockFaults.all())
+            ClockFaults.all(),
+            ForeignFaults.all())
         .flatMap(List::stream)
         .toList();
   }

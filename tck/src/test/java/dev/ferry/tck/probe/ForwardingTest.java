@@ -19,6 +19,7 @@ import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
 import dev.ferry.tck.rig.Kernels;
+import java.lang.foreign.Arena;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -58,6 +59,8 @@ class ForwardingTest {
             case "equals" -> proxy == arguments[0];
             case "record" -> spy(TimedMarker.class);
             case "tryRecordTimed" -> Optional.of(spy(TimedMarker.class));
+            case "adopt" -> new Region(spy(Memory.class), 0, 8, new long[0], new long[0]);
+            case "tryReach" -> Optional.of(spy(Memory.class));
             default ->
                 SPI.contains(method.getReturnType())
                     ? spy(method.getReturnType())
@@ -133,7 +136,8 @@ class ForwardingTest {
       case "Priority" -> Priority.LOW;
       case "Runnable" -> (Runnable) () -> {};
       case "List" -> List.of();
-      case "String" -> "name";
+      case "MemorySegment" -> Arena.ofAuto().allocate(8);
+      case "Object", "String" -> "name";
       case "byte[]" -> new byte[4];
       case "long" -> 8L;
       case "int" -> 0;

@@ -6,9 +6,13 @@ import dev.ferry.Priority;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
 import dev.ferry.tck.report.Result;
 import dev.ferry.tck.rig.Kernels;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
@@ -60,6 +64,30 @@ public class ToyDriver implements Driver {
   @Override
   public ToyMemory allocatePinned(long byteSize) {
     return ToyMemory.allocate(byteSize).visible();
+  }
+
+  @Override
+  public Region adopt(Object handle, long byteOffset, long byteSize) {
+    if (!(handle instanceof Long address)) {
+      throw new IllegalArgumentException("the toy adopts only a Long");
+    }
+    long skew = (address + byteOffset) % 16;
+    MemorySegment bytes =
+        MemorySegment.ofAddress(address + byteOffset - skew).reinterpret(skew + byteSize);
+    return new Region(
+        new ToyMemory(bytes, runsOnHost(), () -> {}), skew, byteSize, new long[0], new long[0]);
+  }
+
+  @Override
+  public Memory pin(MemorySegment bytes) {
+    return new ToyMemory(bytes, true, () -> {});
+  }
+
+  @Override
+  public Optional<Memory> tryReach(Memory other) {
+    return other instanceof ToyMemory memory && !toy.capabilities().isEmpty()
+        ? Optional.of(memory.releasedBy(() -> {}))
+        : Optional.empty();
   }
 
   @Override

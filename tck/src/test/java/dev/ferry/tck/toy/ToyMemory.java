@@ -2,6 +2,7 @@ package dev.ferry.tck.toy;
 
 import static dev.ferry.tck.rig.Rig.GIB;
 
+import dev.ferry.spi.Location;
 import dev.ferry.spi.Memory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -67,6 +68,11 @@ public record ToyMemory(MemorySegment bytes, boolean isVisible, Runnable release
   @Override
   public List<Object> nativeHandles() {
     return List.of(bytes.address());
+  }
+
+  @Override
+  public Optional<Location> location() {
+    return Optional.of(Location.ofAddress(bytes.address()));
   }
 
   @Override

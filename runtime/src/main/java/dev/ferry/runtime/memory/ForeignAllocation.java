@@ -1,0 +1,63 @@
+package dev.ferry.runtime.memory;
+
+import dev.ferry.internal.HostStorage;
+import dev.ferry.internal.PinnedAddresses;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The block of an array whose memory is somebody else's: an adopted one, or one from pin. */
+final class ForeignAllocation extends Allocation {
+  private final ForeignArrays home;
+  private final Object handle;
+  private final Runnable release;
+  private final CompletableFuture<Void> released = new CompletableFuture<>();
+
+  ForeignAllocation(
+      ForeignArrays home,
+      Pool pool,
+      Block block,
+      Object handle,
+      Runnable release,
+      @Nullable Throwable origin) {
+    super(pool, block, block.capacity(), 0, origin);
+    this.home = home;
+    this.handle = handle;
+    this.release = release;
+    keepContents();
+  }
+
+  /** The segment of pinned memory is the caller's own, and lives as long as the caller says. */
+  @Override
+  public MemorySegment lend(HostStorage storage) {
+    return (MemorySegment) handle;
+  }
+
+  @Override
+  public void close() {
+    if (end()) {
+      home.takeBack(this, whenReturned());
+    }
+  }
+
+  /** Stops ordering plain wrappers of pinned memory, once no work is left for them to follow. */
+  void forgetAddress() {
+    if (block().isPinned() && byteSize() > 0) {
+      PinnedAddresses.removeCallers(block().segment().address());
+    }
+  }
+
+  /** Hands the memory back to its owner. The handle may be all that keeps it from the collector. */
+  void runRelease() {
+    try {
+      release.run();
+    } finally {
+      Reference.reachabilityFence(handle);
+    }
+  }
+
+  CompletableFuture<Void> released() {
+    return released;
+  }
+}
