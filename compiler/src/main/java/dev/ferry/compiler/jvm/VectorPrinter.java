@@ -98,26 +98,26 @@ final class VectorPrinter extends Statements {
   }
 
   private void printForRow(Instruction instruction) {
-    if (instruction instanceof Compute compute) {
-      compute(compute);
-    } else if (instruction instanceof Instruction.Load load && variation.isVector(load.result())) {
-      for (int place = 0; place < shape.vectors(); place++) {
-        api.beginGet(load.array().element());
-        address(load.array(), load.indices(), place);
-        api.get(load.array().element());
-        vectors.store(load.result(), place);
+    switch (instruction) {
+      case Compute compute -> compute(compute);
+      case Instruction.Load load when variation.isVector(load.result()) -> {
+        for (int place = 0; place < shape.vectors(); place++) {
+          api.beginGet(load.array().element());
+          address(load.array(), load.indices(), place);
+          api.get(load.array().element());
+          vectors.store(load.result(), place);
+        }
       }
-    } else if (instruction instanceof Instruction.Store store) {
-      for (int place = 0; place < shape.vectors(); place++) {
-        vectors.load(store.value(), place);
-        api.beginSet(store.array().element());
-        address(store.array(), store.indices(), place);
-        api.set(store.array().element());
+      case Instruction.Store store -> {
+        for (int place = 0; place < shape.vectors(); place++) {
+          vectors.load(store.value(), place);
+          api.beginSet(store.array().element());
+          address(store.array(), store.indices(), place);
+          api.set(store.array().element());
+        }
       }
-    } else if (instruction instanceof Instruction.Check check) {
-      jumpUnlessAll(check.condition(), true, nest.stop());
-    } else {
-      print(instruction);
+      case Instruction.Check check -> jumpUnlessAll(check.condition(), true, nest.stop());
+      default -> print(instruction);
     }
   }
 
