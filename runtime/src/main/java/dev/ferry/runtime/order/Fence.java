@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,14 +66,16 @@ public final class Fence {
   /** Waits for the work before this fence, uninterruptibly, or throws if the device failed. */
   public void await() {
     if (!reached) {
-      WaitEvent event = WaitEvent.start();
+      WaitEvent event = FlightRecorder.isInitialized() ? WaitEvent.start() : null;
       // A native wait would hold a virtual thread's carrier.
       if (!Thread.currentThread().isVirtual()) {
         awaitMarker();
       } else if (!isDone()) {
         Uninterruptibles.awaitUninterruptibly(latch());
       }
-      WaitEvent.finish(event, list.streamName());
+      if (event != null) {
+        event.finish(list.streamName());
+      }
     }
     list.failure().check();
   }

@@ -3,10 +3,8 @@ package dev.ferry.runtime.order;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
-import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
-import org.jspecify.annotations.Nullable;
 
 /** A wait, for Java Flight Recorder. */
 @Name("dev.ferry.Wait")
@@ -17,19 +15,15 @@ final class WaitEvent extends Event {
   @Label("Stream")
   String stream = "";
 
-  static @Nullable WaitEvent start() {
-    if (!FlightRecorder.isInitialized()) {
-      return null;
-    }
+  /** The first call of any method here starts the recorder's machinery, which is slow. */
+  static WaitEvent start() {
     WaitEvent event = new WaitEvent();
     event.begin();
     return event;
   }
 
-  static void finish(@Nullable WaitEvent event, String stream) {
-    if (event != null) {
-      event.stream = stream;
-      event.commit();
-    }
+  void finish(String streamName) {
+    stream = streamName;
+    commit();
   }
 }
