@@ -48,8 +48,10 @@ public final class Saxpy implements Workload {
   @Override
   public Contender tunedC() {
     if (rig.device().info().kind() == DeviceInfo.Kind.CPU) {
-      String run = "for (size_t e = i * %1$s; e < (i + 1) * %1$s; e++) y[e] = a * x[e] + y[e];";
-      return contender(new RawC(run.formatted(n / RUNS), RUNS, 1));
+      String run =
+          "for (size_t e = i * %1$s; e < (i + 1) * %1$s; e++) y[e] = a * x[e] + y[e];"
+              .formatted(n / RUNS);
+      return contender(new RawC(run, RUNS, 1));
     }
     String eightLoadsInFlight =
         """
