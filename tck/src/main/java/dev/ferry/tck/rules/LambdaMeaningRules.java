@@ -84,7 +84,7 @@ final class LambdaMeaningRules {
     out.set(4, i, p << q);
     out.set(5, i, p >> q);
     out.set(6, i, p >>> q);
-    out.set(7, i, (long) (int) p + Long.compare(p, q));
+    out.set(7, i, (long) (int) p + (Long.compare(p, q) < 0 ? 1 : 0));
     out.set(8, i, (p + 1 > p ? 1L : 0) + (Math.abs(p) >= 0 ? 2 : 0) + (-p < 0 ? 4 : 0));
     out.set(9, i, Math.multiplyHigh(p, q));
     out.set(10, i, Long.numberOfLeadingZeros(p) * 128L + Long.numberOfTrailingZeros(p));

@@ -46,6 +46,7 @@ final class LambdaRefusalRules {
   }
 
   @Rule(value = "LAMBDA-3", needs = KERNELS)
+  @SuppressWarnings("EnumOrdinal") // It is the one number that every enum has.
   void objectsAndOtherLibrariesAreRefused(Rig rig) {
     DeviceArray<Long> x = rig.noise(DEVICE, INT64, 8).onDevice();
     LongUnaryOperator opaque = value -> value + 1;
