@@ -51,7 +51,7 @@ class SurvivalTest {
   void theJvmEndsAtOnceAndDestroysNothingUnderAQueuedKernel(String way, int status)
       throws Exception {
     Transcript ending = Script.run("pocl", Map.of(), Survival.class, way);
-    assertEquals(new Transcript(status, "", ""), ending);
+    assertEquals(new Transcript(status, Survival.BUFFERED + "\n", ""), ending);
   }
 
   @Test

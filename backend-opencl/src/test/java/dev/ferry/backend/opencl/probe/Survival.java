@@ -24,6 +24,9 @@ public final class Survival {
   /** What a handler of C's {@code exit} prints. */
   public static final String FAREWELL = "exit handlers ran";
 
+  /** What is left in the buffer of C's standard output. */
+  public static final String BUFFERED = "written by a native library";
+
   public static final int STATUS = 7;
 
   private Survival() {}
@@ -95,6 +98,11 @@ public final class Survival {
   private static void leaveWork() throws Throwable {
     Device device = Ferry.open("opencl");
     addExitHandler();
+    Linker linker = Linker.nativeLinker();
+    linker
+        .downcallHandle(
+            linker.defaultLookup().findOrThrow("puts"), FunctionDescriptor.ofVoid(ADDRESS))
+        .invoke(Arena.global().allocateFrom(BUFFERED));
     Kernel endless = unseen("while (((volatile global int *) y)[0] == 0) {}");
     device.defaultStream().launch(endless, 1, device.allocate(INT32, 1));
   }
