@@ -73,6 +73,20 @@ class UnrelatedWorkTest {
   }
 
   @Test
+  void soDoesOneWhoseOwnStreamAlsoHadWorkOnTheBlock() {
+    try (DeviceArray<Integer> old = device.allocate(INT32, 100)) {
+      held.fill(old, 7);
+      backend.releaseAll();
+      held.synchronize();
+      backend.hold(held).fill(old.subBuffer(0, 50), 8);
+      device.defaultStream().fill(old.subBuffer(50, 50), 9);
+    }
+    int[] seen = new int[100];
+    device.defaultStream().copy(keep(device.allocate(INT32, 100)), HostArray.of(seen));
+    assertArrayEquals(new int[100], seen);
+  }
+
+  @Test
   void theHostsFirstUseOfAPinnedArrayLeavesThemToo() {
     try (HostPinnedArray<Integer> old = device.allocatePinned(INT32, 100)) {
       held.copy(keep(device.allocate(INT32, 100)), old);
