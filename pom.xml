@@ -20,6 +20,7 @@
     <module>backend-cpu</module>
     <module>backend-opencl</module>
     <module>backend-cuda</module>
+    <module>extensions/interchange</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>cli</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>dev.ferry</groupId>
         <artifactId>ferry-backend-cuda</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
+        <artifactId>ferry-interchange</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -286,6 +292,7 @@
           <sourceFileIncludes>
             <sourceFileInclude>module-info.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/interchange/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/spi/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/tck/*.java</sourceFileInclude>
           </sourceFileIncludes>

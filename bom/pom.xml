@@ -48,6 +48,11 @@
       </dependency>
       <dependency>
         <groupId>dev.ferry</groupId>
+        <artifactId>ferry-interchange</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
         <artifactId>ferry-tck</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -40,6 +40,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ferry</groupId>
+      <artifactId>ferry-interchange</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
       <artifactId>ferry-tck</artifactId>
       <scope>test</scope>
     </dependency>

@@ -10,6 +10,7 @@ repositories {
 dependencies {
     implementation(platform("dev.ferry:ferry-bom:$ferryVersion"))
     implementation("dev.ferry:ferry-api")
+    implementation("dev.ferry:ferry-interchange")
     runtimeOnly("dev.ferry:ferry-backend-cpu")
     runtimeOnly("dev.ferry:ferry-backend-opencl")
     runtimeOnly("dev.ferry:ferry-backend-cuda")

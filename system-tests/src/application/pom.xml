@@ -33,6 +33,10 @@
     </dependency>
     <dependency>
       <groupId>dev.ferry</groupId>
+      <artifactId>ferry-interchange</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
       <artifactId>ferry-backend-cpu</artifactId>
       <scope>runtime</scope>
     </dependency>

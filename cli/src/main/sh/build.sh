@@ -33,6 +33,7 @@ is_fresh() {
   local root=$1 stamp=$1/target/command/stamp
   # The TCK carries the specification.
   local sources=("$root"/{pom.xml,docs/specification.md} "$root"/*/{pom.xml,src/main})
+  sources+=("$root"/extensions/*/{pom.xml,src/main})
   [[ -e $stamp && -z $(find "${sources[@]}" -newer "$stamp" -print -quit) ]]
 }
 

@@ -1,4 +1,5 @@
 /** An application that names no backend. */
 module com.example.application {
   requires dev.ferry;
+  requires dev.ferry.interchange;
 }

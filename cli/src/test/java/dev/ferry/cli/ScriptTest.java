@@ -34,12 +34,14 @@ class ScriptTest {
     clone = scratch.resolve("a clone");
     Files.createDirectories(clone.resolve("cli/src/main/sh"));
     Files.createDirectories(clone.resolve("docs"));
+    Files.createDirectories(clone.resolve("extensions/interchange/src/main"));
     for (String file :
         List.of(
             "ferry",
             "pom.xml",
             "docs/specification.md",
             "cli/pom.xml",
+            "extensions/interchange/pom.xml",
             "cli/src/main/sh/ferry",
             "cli/src/main/sh/build.sh")) {
       Files.copy(Path.of("..", file), clone.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
@@ -69,10 +71,14 @@ class ScriptTest {
   void buildsAgainOnlyWhenASourceIsNewer() throws Exception {
     ferry().exits(0);
     assertEquals("", ferry().exits(0).err());
-    Files.setLastModifiedTime(
-        clone.resolve("cli/src/main/sh"), FileTime.from(Instant.now().plusSeconds(5)));
-    ferry().exits(0);
-    assertEquals(2, builds());
+    int builds = 1;
+    for (String folder : List.of("cli/src/main/sh", "extensions/interchange/src/main")) {
+      Files.setLastModifiedTime(
+          clone.resolve(folder), FileTime.from(Instant.now().plusSeconds(60)));
+      ferry().exits(0);
+      assertEquals(++builds, builds());
+      Files.setLastModifiedTime(clone.resolve(folder), FileTime.from(Instant.EPOCH));
+    }
   }
 
   @Test

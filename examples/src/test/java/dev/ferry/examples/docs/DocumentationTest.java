@@ -76,7 +76,8 @@ class DocumentationTest {
     for (Snippet snippet : snippets()) {
       boolean standsAlone =
           snippet.from().isEmpty() && snippet.given().isEmpty() && !snippet.isWholeFile();
-      if (standsAlone && List.of(GUIDE, KERNELS, "README.md").contains(snippet.page())) {
+      if (standsAlone
+          && List.of(GUIDE, KERNELS, "docs/interchange.md", "README.md").contains(snippet.page())) {
         Path classes = Files.createTempDirectory(folder, "line-" + snippet.line());
         assertEquals(List.of(), compile(snippet, classes));
         folders.add(classes.toString());

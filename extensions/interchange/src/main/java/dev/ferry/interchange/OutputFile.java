@@ -1,0 +1,71 @@
+package dev.ferry.interchange;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
+import java.nio.file.AccessMode;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.UUID;
+
+/** Replaces a file whole or not at all: the bytes go to a draft beside it, which is renamed. */
+final class OutputFile {
+  /** Writes the contents, and leaves the channel open. */
+  interface Writing {
+    void to(FileChannel channel) throws IOException;
+  }
+
+  private OutputFile() {}
+
+  static void replace(Path file, Writing writing) throws IOException {
+    Path target = destination(file.toAbsolutePath());
+    Path draft = target.resolveSibling(".ferry-" + UUID.randomUUID() + ".tmp");
+    try (Closeable _ = () -> Files.deleteIfExists(draft)) {
+      try (FileChannel channel = FileChannel.open(draft, CREATE_NEW, WRITE)) {
+        keepPermissions(target, draft);
+        writing.to(channel);
+        // Otherwise a power cut could leave the new name on a file with no data.
+        channel.force(false);
+      }
+      Files.move(draft, target, ATOMIC_MOVE);
+    }
+  }
+
+  static void writeFully(WritableByteChannel channel, ByteBuffer bytes) throws IOException {
+    while (bytes.hasRemaining()) {
+      channel.write(bytes);
+    }
+  }
+
+  /** Follows links, and refuses what a plain write would refuse or a rename would destroy. */
+  private static Path destination(Path file) throws IOException {
+    try {
+      if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
+        throw new FileSystemException(file.toString(), null, "it is not a regular file");
+      }
+    } catch (NoSuchFileException absent) {
+      return Files.isSymbolicLink(file)
+          ? destination(file.resolveSibling(Files.readSymbolicLink(file)))
+          : file.resolveSibling("").toRealPath().resolve(file.getFileName());
+    }
+    file.getFileSystem().provider().checkAccess(file, AccessMode.WRITE);
+    return file.toRealPath();
+  }
+
+  private static void keepPermissions(Path old, Path draft) throws IOException {
+    PosixFileAttributeView view = Files.getFileAttributeView(old, PosixFileAttributeView.class);
+    if (view != null && Files.exists(old)) {
+      Files.setPosixFilePermissions(draft, view.readAttributes().permissions());
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.ferry.interchange;
+
+import static dev.ferry.DataType.INT8;
+import static dev.ferry.interchange.Fixtures.assertRefused;
+import static dev.ferry.interchange.Fixtures.noise;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferry.Access;
+import dev.ferry.Device;
+import dev.ferry.DeviceArray;
+import dev.ferry.DeviceException;
+import dev.ferry.Ferry;
+import dev.ferry.NdArray;
+import dev.ferry.Stream;
+import dev.ferry.tck.fork.Jvm;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A file is replaced whole or not at all. */
+class ReplacementTest {
+  private final Device device = Ferry.open("cpu");
+  private final Stream stream = device.defaultStream();
+  @TempDir Path folder;
+
+  @AfterEach
+  void close() {
+    device.close();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSourceThatFailsLeavesTheOldFile(Format format) throws IOException {
+    Path file = Files.writeString(folder.resolve("a"), "old");
+    NdArray<?> unreadable = noise(INT8, 0).withAccess(Access.WRITE_ONLY);
+    assertRefused(
+        IllegalArgumentException.class, "WRITE_ONLY", () -> format.write(stream, unreadable, file));
+    try (DeviceArray<Byte> array = device.allocate(INT8, 4)) {
+      stream.forEach(4, i -> array.set(i, (byte) (1 / array.get(i))));
+      assertThrows(DeviceException.class, () -> format.write(stream, array, file));
+    }
+    assertOnlyTheOld(file);
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aDiskThatFillsLeavesTheOldFile() throws Exception {
+    Path file = Files.writeString(folder.resolve("a"), "old");
+    List<String> failures =
+        Jvm.fresh()
+            .under("bash", "-c", "ulimit -f 64 && exec \"$@\"", "limited")
+            .variable("LC_ALL", "C")
+            .run(TooLarge.class, file.toString())
+            .lines();
+    assertEquals(Format.values().length, failures.size(), failures::toString);
+    assertTrue(failures.stream().allMatch("File too large"::equals), failures::toString);
+    assertOnlyTheOld(file);
+  }
+
+  /** Writes more than its process may, in each format. */
+  static final class TooLarge {
+    public static void main(String[] arguments) {
+      try (Device device = Ferry.open("cpu")) {
+        for (Format format : Format.values()) {
+          try {
+            format.write(device.defaultStream(), noise(INT8, 300_000), Path.of(arguments[0]));
+          } catch (IOException e) {
+            System.out.println(e.getMessage());
+          }
+        }
+      }
+    }
+  }
+
+  @Test
+  @EnabledOnOs({OS.LINUX, OS.MAC})
+  void linksAndPermissionsStay() throws IOException {
+    Path file = folder.resolve("a".repeat(255));
+    Path link = Files.createSymbolicLink(folder.resolve("link"), file.getFileName());
+    Npy.write(stream, noise(INT8, 1), link);
+    assertEquals(
+        Files.getPosixFilePermissions(Files.createFile(folder.resolve("ordinary"))),
+        Files.getPosixFilePermissions(file));
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
+    Npy.write(stream, noise(INT8, 2), link);
+    assertTrue(Files.isSymbolicLink(link));
+    assertEquals(128 + 2, Files.size(file));
+    assertEquals("rw-r-----", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
+  }
+
+  @Test
+  void onlyAFileInAFolderThatExistsIsWritten() {
+    NdArray<?> array = noise(INT8, 1);
+    assertRefused(IOException.class, "not a regular file", () -> Npy.write(stream, array, folder));
+    Path absent = folder.resolve("absent");
+    assertEquals(
+        absent.toString(),
+        assertThrows(NoSuchFileException.class, () -> Npy.write(stream, array, absent.resolve("a")))
+            .getFile());
+  }
+
+  private void assertOnlyTheOld(Path file) throws IOException {
+    assertEquals("old", Files.readString(file));
+    try (var files = Files.list(folder)) {
+      assertEquals(List.of(file), files.toList());
+    }
+  }
+}
