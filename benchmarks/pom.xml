@@ -24,6 +24,10 @@
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-interchange</artifactId>
+    </dependency>
     <!-- The baselines call the JOCL and JCuda that these two bring. -->
     <dependency>
       <groupId>dev.ferry</groupId>

@@ -88,8 +88,9 @@ class ArchitectureTest {
     "backend.opencl, dev.ferry dev.ferry.spi",
     "backend.cuda,   dev.ferry dev.ferry.spi",
     "tck,            dev.ferry dev.ferry.spi",
+    "interchange,    dev.ferry",
     "examples,       dev.ferry",
-    "benchmarks,     dev.ferry dev.ferry.spi",
+    "benchmarks,     dev.ferry dev.ferry.spi dev.ferry.interchange",
     "cli,            dev.ferry dev.ferry.tck.. dev.ferry.examples.. dev.ferry.benchmarks.."
   })
   void theModulesPointOneWay(String module, String below) {

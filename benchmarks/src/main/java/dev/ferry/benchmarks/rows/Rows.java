@@ -21,6 +21,7 @@ public final class Rows {
     rows.addAll(StridedRows.all());
     rows.addAll(StreamRows.all());
     rows.addAll(LambdaRows.on(backend));
+    rows.addAll(InterchangeRows.all());
     rows.addAll(GrowthRows.all());
     rows.addAll(FootprintRows.all());
     return rows;
