@@ -102,8 +102,9 @@ public final class Stencil implements Workload {
           long p0 = i / %1$s * %2$s + 1, r0 = i %% %1$s * %2$s + 1;
           for (long p = p0; p < p0 + %2$s && p <= M; p++)
             for (long r = r0; r < r0 + %2$s && r <= M; r++)
-          """;
-      return contender(tile.formatted(tiles, TILE) + ROW, tiles * tiles, 1);
+          """
+              .formatted(tiles, TILE);
+      return contender(tile + ROW, tiles * tiles, 1);
     }
     String columnInRegisters =
         """
@@ -115,8 +116,9 @@ public final class Stencil implements Workload {
           below = here;
           here = above;
         }
-        """;
-    return contender(columnInRegisters.formatted(DEPTH), m * m * Math.ceilDiv(m, DEPTH), 256);
+        """
+            .formatted(DEPTH);
+    return contender(columnInRegisters, m * m * Math.ceilDiv(m, DEPTH), 256);
   }
 
   @Override
