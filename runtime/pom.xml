@@ -49,5 +49,19 @@
         <filtering>true</filtering>
       </resource>
     </resources>
+    <plugins>
+      <!-- The tests measure threads, which the module itself has no need to read. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <useModulePath>false</useModulePath>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -83,7 +83,7 @@ public final class DeviceOptions {
         memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks, true, dumpFolder);
   }
 
-  /** Writes the IR of each lambda into {@code folder}, and the C if the device compiles that. */
+  /** Writes the IR of each lambda into {@code folder}, with the C or the class that runs it. */
   public DeviceOptions withDumpFolder(Path folder) {
     return new DeviceOptions(
         memoryLimit,

@@ -3,6 +3,7 @@ package dev.ferry.runtime.lambda;
 import com.google.common.collect.MapMaker;
 import com.google.common.hash.Hashing;
 import dev.ferry.compiler.ir.Program;
+import dev.ferry.compiler.jvm.HostProgram;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.charset.StandardCharsets;
@@ -31,7 +32,10 @@ final class Dump {
     }
     return program -> {
       if (written.add(program)) {
-        write(program, ".ir", program.toString());
+        write(program, ".ir", program.toString().getBytes(StandardCharsets.UTF_8));
+        if (target instanceof HostTarget) {
+          write(program, ".class", HostProgram.classFile(program));
+        }
       }
       return target.load(program);
     };
@@ -39,18 +43,18 @@ final class Dump {
 
   void writeC(Program program, String source) {
     if (folder.isPresent()) {
-      write(program, ".c", source);
+      write(program, ".c", source.getBytes(StandardCharsets.UTF_8));
     }
   }
 
   /** One line may hold several programs, so a file's name also has a hash of the IR. */
-  private void write(Program program, String ending, String text) {
+  private void write(Program program, String ending, byte[] content) {
     String hash =
         Hashing.sha256().hashUnencodedChars(program.toString()).toString().substring(0, 8);
     String name = program.name().replaceAll("[^\\w.]", "-") + "-" + hash + ending;
     try {
       Path file = Files.createDirectories(folder.orElseThrow()).resolve(name);
-      Files.write(file, text.getBytes(StandardCharsets.UTF_8));
+      Files.write(file, content);
     } catch (IOException e) {
       System.getLogger("dev.ferry")
           .log(
