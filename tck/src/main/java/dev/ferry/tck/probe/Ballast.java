@@ -10,7 +10,6 @@ import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
 import java.time.Duration;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ public final class Ballast implements AutoCloseable {
 
   private final Driver driver;
   private final long mostBytes;
-  private final Map<CommandQueue, Memory> targets = new IdentityHashMap<>();
+  private final IdentityHashMap<CommandQueue, Memory> targets = new IdentityHashMap<>();
   private @Nullable Memory source;
   private long copyBytes;
   private long nanosEach;

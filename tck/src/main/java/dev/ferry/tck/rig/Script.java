@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -31,7 +30,7 @@ public final class Script {
 
   private record Place(Object storage, long position) {}
 
-  private final Map<Object, Step> declarations = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Step> declarations = new IdentityHashMap<>();
   private final List<Step> steps = new ArrayList<>();
 
   /** Adds the line that makes {@code storage}. */

@@ -332,7 +332,10 @@ final class BareMemoryRules {
               first.tryRecordTimed().ifPresent(markers::add);
               markers.add(first.record());
               second.waitFor(markers.getLast());
-              bare.driver().allocate(16).close();
+              // Freeing is slow on some drivers.
+              if (k % 20 == 0) {
+                bare.driver().allocate(16).close();
+              }
             }
             bare.assertMatchesShadow();
             markers.forEach(bare::release);

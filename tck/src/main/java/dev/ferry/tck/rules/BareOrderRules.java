@@ -13,6 +13,7 @@ import dev.ferry.tck.bare.Bare;
 import dev.ferry.tck.bare.BareQueue;
 import dev.ferry.tck.bare.Block;
 import dev.ferry.tck.bare.Command;
+import dev.ferry.tck.bare.Direction;
 import dev.ferry.tck.bare.Jumble;
 import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Rig;
@@ -120,6 +121,24 @@ final class BareOrderRules {
       queue.tryFill(shared.range(at + 3, 1), bare.bytes(1));
     }
     bare.assertMatchesShadow();
+  }
+
+  @Rule("ORDER-1")
+  void repeatedCopyTakesTheNewBytes(Rig rig) {
+    Bare bare = Bare.on(rig);
+    BareQueue queue = bare.queue();
+    BareQueue other = bare.queue();
+    for (Direction direction : Direction.values()) {
+      Block source = bare.noise(direction.source(), CELL);
+      Block target = bare.noise(direction.target(), CELL);
+      for (int round = 0; round < 3; round++) {
+        queue.copy(source.all(), target.all());
+        bare.assertMatchesShadow();
+        // Another queue changes first the source and then the target, unseen by this one.
+        other.copy(bare.noise(DEVICE, CELL).all(), (round == 0 ? source : target).all());
+        other.finish();
+      }
+    }
   }
 
   @Rule("ORDER-1")

@@ -59,7 +59,7 @@ final class ShortcutFaults {
                 "a repeated copy is dropped",
                 "ORDER-1",
                 merging((last, next) -> last.equals(next) ? next.sized(0) : next))
-            .foundBy(ALIKE),
+            .foundBy("repeatedCopyTakesTheNewBytes"),
         new Fault(
                 "copies merge by their targets alone",
                 "ORDER-1",

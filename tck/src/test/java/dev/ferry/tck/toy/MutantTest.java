@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.ferry.tck.report.Outcome;
+import dev.ferry.tck.report.Request;
 import dev.ferry.tck.report.Result;
+import dev.ferry.tck.report.Size;
 import dev.ferry.tck.rules.Check;
 import dev.ferry.tck.runner.Run;
 import java.time.Duration;
@@ -38,26 +40,25 @@ class MutantTest {
   @Test
   void toyWithEveryOptionalMethodIsConformant() {
     assertConformant(
-        Toy.FULL.withMemory(64 * MIB, 64 * MIB),
-        "ARRAY",
-        "COPY",
-        "FILL",
-        "ORDER",
-        "LIFE",
-        "MEM",
-        "KERNEL",
-        "NATIVE",
-        "ERROR");
+        Toy.FULL
+            .withMemory(64 * MIB, 64 * MIB)
+            .request("ARRAY", "COPY", "FILL", "ORDER", "LIFE", "MEM", "KERNEL", "NATIVE", "ERROR"));
   }
 
   @Test
   void soIsOneThatRunsOnTheHost() {
-    assertConformant(Toy.HOST, "NATIVE", "ERROR");
+    assertConformant(Toy.HOST.request("NATIVE", "ERROR"));
+  }
+
+  /** A reduced run does not watch the size of the process. */
+  @Test
+  void andItLeaksNoHostMemory() {
+    assertConformant(Toy.FULL.request("freedMemoryComesBack").withSize(Size.DEFAULT));
   }
 
   /** Ends at the first failure. */
-  private static void assertConformant(Toy toy, String... groups) {
-    try (Run run = new Run(toy.request(groups).withTimeLimit(TIME_LIMIT))) {
+  private static void assertConformant(Request request) {
+    try (Run run = new Run(request.withTimeLimit(TIME_LIMIT))) {
       assertEquals(Optional.empty(), run.unavailableReason());
       List<Check> checks = new ArrayList<>(run.checks());
       checks.sort(Comparator.comparing(check -> !QUICK.contains(check.methodName())));
