@@ -97,7 +97,7 @@ public final class Jumble {
 
   private void vary() {
     if (random.nextInt(3) == 0) {
-      command = Command.values()[random.nextInt(Command.values().length)];
+      command = List.of(Command.values()).get(random.nextInt(Command.values().length));
     }
     block ^= random.nextInt(5) / 4;
     partnerBlock ^= random.nextInt(5) / 4;

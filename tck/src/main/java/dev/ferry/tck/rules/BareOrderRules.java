@@ -292,7 +292,7 @@ final class BareOrderRules {
     List<String> labels = List.of("bare", "", "%s %n é \n/", "long".repeat(100));
     for (int k = 0; k < rig.scaled(12, 270, 1100); k++) {
       try (BareQueue brief =
-          relay.bare.queue(labels.get(k % labels.size()), Priority.values()[k % 3])) {
+          relay.bare.queue(labels.get(k % labels.size()), List.of(Priority.values()).get(k % 3))) {
         BareQueue reader = k % 4 == 3 ? brief : lasting;
         reader.waitFor(relay.produce(reader == brief ? lasting : brief, 1));
         // Closing a queue must not disturb the work of others.
@@ -358,7 +358,7 @@ final class BareOrderRules {
 
     List<BareQueue> queues(int count) {
       return IntStream.range(0, count)
-          .mapToObj(k -> bare.queue("bare", Priority.values()[k % 3]))
+          .mapToObj(k -> bare.queue("bare", List.of(Priority.values()).get(k % 3)))
           .toList();
     }
 

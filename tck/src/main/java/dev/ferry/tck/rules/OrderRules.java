@@ -103,7 +103,7 @@ final class OrderRules {
                 device.downloadStream(),
                 device.computeStream()));
     for (int k = 0; k < 9; k++) {
-      streams.add(rig.keep(device.newStream("s" + k, Priority.values()[k % 3])));
+      streams.add(rig.keep(device.newStream("s" + k, List.of(Priority.values()).get(k % 3))));
     }
     rig.probe().stallFor(Duration.ofMillis(rig.scaled(1, 4, 10)));
     Shadowed<Integer> source = rig.noise(PINNED, INT32, streams.size() * streams.size(), 4);
