@@ -22,6 +22,7 @@ class CacheTest {
   @ParameterizedTest
   @EnumSource(names = {"CPU", "OPENCL", "CUDA"})
   void openDeviceKeepsNoClassLoaderAlive(Target target) throws Exception {
+    Devices.assumeTimeToCompile(target);
     String members =
         """
         record Span(long low, long high) {}

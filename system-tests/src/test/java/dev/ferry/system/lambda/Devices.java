@@ -1,5 +1,7 @@
 package dev.ferry.system.lambda;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.ferry.Device;
 import dev.ferry.Ferry;
 import dev.ferry.system.Run;
@@ -13,5 +15,11 @@ final class Devices {
   static Device open(Target target) {
     Run.needs(target);
     return Ferry.open(target.backend() + ":0");
+  }
+
+  /** Skips the test, unless the run is thorough or no driver has to compile the kernels. */
+  static void assumeTimeToCompile(Target target) {
+    assumeTrue(
+        target == Target.CPU || Run.THOROUGH, "It compiles long. Add -Dferry.tck.thorough=true.");
   }
 }

@@ -3,7 +3,6 @@ package dev.ferry.system.lambda;
 import static dev.ferry.tck.rig.Expectations.assertMentions;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
@@ -47,8 +46,7 @@ class InstructionsTest {
   @ParameterizedTest
   @EnumSource(names = {"CPU", "OPENCL", "CUDA"})
   void instructionsGiveTheResultsOfTheJvm(Target target) throws Exception {
-    assumeTrue(
-        target == Target.CPU || Run.THOROUGH, "It compiles long. Add -Dferry.tck.thorough=true.");
+    Devices.assumeTimeToCompile(target);
     Files.write(folder.resolve(Instructions.CLASS_NAME + ".class"), Instructions.classFile());
     try (URLClassLoader loader = Javac.loader(folder);
         Device device = Devices.open(target)) {

@@ -1,7 +1,6 @@
 package dev.ferry.system.lambda;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Primitives;
@@ -76,7 +75,7 @@ class JdkMethodsTest {
   @ParameterizedTest
   @EnumSource(names = {"OPENCL", "CUDA"})
   void devicesGiveTheResultsOfTheJvm(Target target) throws Exception {
-    assumeTrue(Run.THOROUGH, "It compiles long. Add -Dferry.tck.thorough=true.");
+    Devices.assumeTimeToCompile(target);
     try (URLClassLoader loader = Javac.loader(folder);
         Device device = Devices.open(target)) {
       new MethodKernels(folder, loader, numericMethods(Math.class))

@@ -49,6 +49,7 @@ class LimitsTest {
   @ParameterizedTest
   @EnumSource(names = {"CPU", "OPENCL", "CUDA"})
   void kernelAtTheLimitsRuns(Target target) throws Exception {
+    Devices.assumeTimeToCompile(target);
     String source = kernel(Program.MAX_ARRAYS, Program.MAX_SCALARS, Program.MAX_LOCAL_BYTES);
     Javac.compile(folder, Map.of("Large", source));
     try (URLClassLoader loader = Javac.loader(folder);

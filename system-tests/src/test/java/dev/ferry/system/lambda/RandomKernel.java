@@ -27,6 +27,9 @@ final class RandomKernel {
   /** The most calls in one method. Helpers call only the first, so all fits when inlined. */
   private static final int MAX_CALLS = 3;
 
+  /** A program gets vectors on cpu only when it has this many items to run. */
+  private static final int VECTOR_ITEMS = 4_096;
+
   /** What a kernel is made of. */
   enum Style {
     /** Control flow, helpers, records, local arrays and strided views. */
@@ -62,7 +65,8 @@ final class RandomKernel {
     scope = expressions.scope();
     components = List.of(expressions.type(), expressions.type());
     extents = random.longs(random.nextInt(1, 4), 2, 6).toArray();
-    extents[extents.length - 1] = random.nextInt(17, tangled ? 40 : 150);
+    long rows = Arrays.stream(extents, 0, extents.length - 1).reduce(1, Math::multiplyExact);
+    extents[extents.length - 1] = random.nextInt(17, 40) + (tangled ? 0 : VECTOR_ITEMS / rows);
     coordinates = List.of("i", "j", "k").subList(0, extents.length);
   }
 

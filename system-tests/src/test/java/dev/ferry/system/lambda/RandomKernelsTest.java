@@ -1,6 +1,7 @@
 package dev.ferry.system.lambda;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.Device;
 import dev.ferry.Ferry;
@@ -58,10 +59,15 @@ class RandomKernelsTest {
     assertEquals(
         KERNELS + " kernels agree",
         Jvm.fresh()
-            .options("--add-modules", "jdk.incubator.vector")
+            .in(folder)
+            .options("--add-modules", "jdk.incubator.vector", "-Xlog:class+load:file=loaded.txt")
             .run(OnCpu.class, folder.toString(), "" + KERNELS, "" + Run.SEED)
             .lines()
             .getLast());
+    assertTrue(
+        Files.readString(folder.resolve("loaded.txt"))
+            .contains("jdk.incubator.vector.VectorOperators "),
+        "No kernel used vectors");
   }
 
   private static void compare(Device device, Path classes, int kernels, long seed)
