@@ -39,6 +39,7 @@ final class InterchangeRows {
     DeviceArray<Byte> run() throws IOException;
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared or printed.
   private record Saved(Path file, int byteSize, byte[] sample) {}
 
   private InterchangeRows() {}
