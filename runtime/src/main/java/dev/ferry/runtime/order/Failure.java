@@ -47,8 +47,12 @@ public final class Failure {
   public synchronized DeviceException report(Throwable thrown) {
     DeviceException cause = first;
     if (cause == null) {
-      cause =
-          thrown instanceof DeviceException e ? e : new DeviceException(thrown.toString(), thrown);
+      // A driver may wrap what a lambda's task threw, whose own cause must stay first (LAMBDA-4).
+      Throwable own =
+          thrown instanceof DeviceException && thrown.getCause() instanceof DeviceException inner
+              ? inner
+              : thrown;
+      cause = own instanceof DeviceException e ? e : new DeviceException(own.toString(), own);
       first = cause;
     }
     return consequence(cause);
