@@ -115,6 +115,7 @@ final class BareThreadRules {
    * Has each thread take up to {@code most} steps, until one gives false or the time is used. None
    * gets far ahead, or a short loop would be over before the next thread had a core.
    */
+  @SuppressWarnings("ThreadPriorityCheck") // A parked thread would wake too late to keep step.
   private static void inStep(Duration time, int most, BiPredicate<Integer, Integer> step) {
     AtomicIntegerArray taken = new AtomicIntegerArray(THREADS);
     Crowd.PLATFORM.run(

@@ -114,6 +114,7 @@ final class LoanRules {
   }
 
   @Rule(value = "LOAN-1", needs = INTEROP)
+  @SuppressWarnings("MustBeClosedChecker") // The device closes its resources.
   void loanCoversItsArrayUntilItCloses(Rig rig) {
     DeviceArray<Long> array = rig.allocate(INT64, 20);
     DeviceArray<Long> part = array.subBuffer(4, 8);

@@ -106,9 +106,10 @@ final class OrderRules {
       streams.add(rig.keep(device.newStream("s" + k, List.of(Priority.values()).get(k % 3))));
     }
     rig.probe().stallFor(Duration.ofMillis(rig.scaled(1, 4, 10)));
-    Shadowed<Integer> source = rig.noise(PINNED, INT32, streams.size() * streams.size(), 4);
+    int pairs = streams.size() * (streams.size() - 1);
+    Shadowed<Integer> source = rig.noise(PINNED, INT32, pairs, 4);
     Shadowed<Integer> shared = rig.noise(DEVICE, INT32, 4);
-    Shadowed<Integer> copies = rig.noise(DEVICE, INT32, streams.size() * streams.size(), 4);
+    Shadowed<Integer> copies = rig.noise(DEVICE, INT32, pairs, 4);
     int row = 0;
     // One pair at a time, since a reader that does wait may get a lazy producer going.
     for (Stream producer : streams) {
