@@ -15,7 +15,8 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <test.jvm.options>-Dferry.cpu.devices=2</test.jvm.options>
+    <test.jvm.options>-Dferry.cpu.devices=2 --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.options>
+    <arrow.version>18.3.0</arrow.version>
   </properties>
 
   <dependencies>
@@ -51,6 +52,18 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>${arrow.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <version>${arrow.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

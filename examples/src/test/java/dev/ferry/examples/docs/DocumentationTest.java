@@ -33,6 +33,7 @@ class DocumentationTest {
   private static final Path ROOT = Path.of("..");
   private static final String GUIDE = "docs/guide.md";
   private static final String KERNELS = "docs/kernels.md";
+  private static final String ARRAYS = "docs/arrays-in-and-out.md";
   private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
   private static final StandardJavaFileManager FILES =
       COMPILER.getStandardFileManager(null, null, null);
@@ -77,7 +78,8 @@ class DocumentationTest {
       boolean standsAlone =
           snippet.from().isEmpty() && snippet.given().isEmpty() && !snippet.isWholeFile();
       if (standsAlone
-          && List.of(GUIDE, KERNELS, "docs/interchange.md", "README.md").contains(snippet.page())) {
+          && List.of(GUIDE, KERNELS, ARRAYS, "docs/interchange.md", "README.md")
+              .contains(snippet.page())) {
         Path classes = Files.createTempDirectory(folder, "line-" + snippet.line());
         assertEquals(List.of(), compile(snippet, classes));
         folders.add(classes.toString());
