@@ -25,26 +25,29 @@ public sealed class Allocation extends Lease permits ForeignAllocation {
     this.chargedBytes = chargedBytes;
     this.origin = origin;
     if (block.busyWith != null) {
-      setMayMove(true);
+      allowMove();
     }
   }
 
   /** Fixes the block, which is chosen to suit the first user. It comes before every claim. */
   public final void settleFor(Sequence user) {
     if (mayMove()) {
-      pool.settle(this, user);
+      if (!followsOnly(user)) {
+        pool.settle(this, user);
+      }
+      stay();
     }
   }
 
-  /** Changes the block. The caller holds the pool's monitor, as for {@link #stay}. */
-  void moveTo(Block better) {
+  /** Changes the block, unless it is fixed. The caller holds the pool's monitor. */
+  boolean tryMoveTo(Block better) {
+    if (!beginMove()) {
+      return false;
+    }
     better.heapIndex = block.heapIndex;
     block = better;
-    setHazards(better.hazards());
-  }
-
-  void stay() {
-    setMayMove(false);
+    endMove(better.hazards());
+    return true;
   }
 
   /**
@@ -83,9 +86,7 @@ public sealed class Allocation extends Lease permits ForeignAllocation {
 
   /** Gives the block back, without waiting for the work on it (LIFE-1). */
   public void close() {
-    if (mayMove()) {
-      pool.stay(this);
-    }
+    stay();
     if (end()) {
       pool.takeBack(this, block.isPinned() ? endLoan() : whenReturned());
     }

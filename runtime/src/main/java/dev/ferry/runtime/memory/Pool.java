@@ -229,14 +229,14 @@ final class Pool {
   }
 
   /**
-   * Fixes the block of an array that was given a busy one, now that its first user is known. If the
-   * work on it is another sequence's, the array moves to a block that holds nothing up (ORDER-3).
+   * Chooses the block of an array that was given a busy one, now that its first user is known. If
+   * the work on it is another sequence's, the array moves to a block that holds nothing up
+   * (ORDER-3).
    */
   void settle(Allocation allocation, Sequence firstUser) {
     Block first = allocation.block();
     Sequence other = first.hazards().askWhoIsBusy(firstUser);
     if (other == null) {
-      stay(allocation);
       return;
     }
     growth.lock();
@@ -244,23 +244,16 @@ final class Pool {
       Block better = blockFor(firstUser, first.capacity());
       synchronized (this) {
         if (better != null
-            && allocation.mayMove()
-            && better.isAddressable() == first.isAddressable()) {
-          allocation.moveTo(better);
+            && better.isAddressable() == first.isAddressable()
+            && allocation.tryMoveTo(better)) {
           cache(first, other);
         } else if (better != null) {
           cache.add(better);
         }
-        allocation.stay();
       }
     } finally {
       growth.unlock();
     }
-  }
-
-  /** Leaves an array on the block that it has. */
-  synchronized void stay(Allocation allocation) {
-    allocation.stay();
   }
 
   /** Returns a block on which no other sequence has work, if there is one or room for one. */

@@ -30,6 +30,9 @@ public final class Hazards {
   /** See {@link Lease#busyAtEnd}. It is kept here because a lease is made for every array. */
   @Nullable Sequence busyAtEnd;
 
+  /** Whether a second sequence may have had work too. */
+  boolean sharedAtEnd;
+
   /** Returns all the work on the block that may not have finished. */
   public Dependencies outstanding() {
     Dependencies dependencies = new Dependencies();

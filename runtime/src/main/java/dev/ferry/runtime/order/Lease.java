@@ -1,6 +1,7 @@
 package dev.ferry.runtime.order;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +10,18 @@ import org.jspecify.annotations.Nullable;
  * before it is first used.
  */
 public abstract class Lease {
+  private static final int FIXED = 0;
+  private static final int LOOSE = 1;
+  private static final int MOVING = 2;
+  private static final AtomicIntegerFieldUpdater<Lease> PLACE =
+      AtomicIntegerFieldUpdater.newUpdater(Lease.class, "place");
+
   private Hazards hazards;
   private final long byteSize;
   private volatile boolean open = true;
 
-  /** While this is set nobody has used the lease. Clearing it publishes the final block. */
-  private volatile boolean mayMove;
+  /** Until this is {@link #FIXED} nobody has used the lease. That publishes the final block. */
+  private volatile int place;
 
   /** Whether the bytes are still an earlier lease's, and not yet zeroed. The hazards guard it. */
   private boolean fresh = true;
@@ -40,17 +47,35 @@ public abstract class Lease {
 
   /** Returns whether the block may still change. */
   public final boolean mayMove() {
-    return mayMove;
+    return place != FIXED;
   }
 
-  /** Says whether the block may still change. */
-  protected final void setMayMove(boolean mayMove) {
-    this.mayMove = mayMove;
+  /** Lets the block change. It comes before any other thread has the lease. */
+  protected final void allowMove() {
+    PLACE.lazySet(this, LOOSE);
   }
 
-  /** Moves to the block that has {@code hazards}. */
-  protected final void setHazards(Hazards hazards) {
+  /** Fixes the block. A move that another thread has begun is a few assignments from its end. */
+  protected final void stay() {
+    while (mayMove() && !PLACE.compareAndSet(this, LOOSE, FIXED)) {
+      Thread.onSpinWait();
+    }
+  }
+
+  /** Returns whether the block may change now. If so, {@link #endMove} must follow at once. */
+  protected final boolean beginMove() {
+    return PLACE.compareAndSet(this, LOOSE, MOVING);
+  }
+
+  /** Fixes the lease on the block that has {@code hazards}. */
+  protected final void endMove(Hazards hazards) {
     this.hazards = hazards;
+    place = FIXED;
+  }
+
+  /** Returns whether all the work that earlier leases left on the block is {@code user}'s. */
+  protected final boolean followsOnly(Sequence user) {
+    return hazards.busyAtEnd == user && !hazards.sharedAtEnd;
   }
 
   /** Returns a sequence that may have had work on the block, to the caller that ended the lease. */
@@ -67,6 +92,7 @@ public abstract class Lease {
       if (wasOpen) {
         Track busy = hazards.unfinished(null);
         hazards.busyAtEnd = busy == null ? null : busy.sequence();
+        hazards.sharedAtEnd = busy != null && hazards.unfinished(busy.sequence()) != null;
       }
       return wasOpen;
     } finally {
@@ -79,7 +105,7 @@ public abstract class Lease {
    * touch the range right now. It is for an instant's work, where a claim would cost more.
    */
   public final boolean tryEnter(long from, long to, Use use) {
-    if (mayMove) {
+    if (mayMove()) {
       return false;
     }
     hazards.lock();
