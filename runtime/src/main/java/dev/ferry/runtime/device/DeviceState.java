@@ -19,7 +19,7 @@ import dev.ferry.runtime.transfer.Transfers;
 import dev.ferry.spi.Driver;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -49,7 +49,7 @@ public final class DeviceState {
   private final Object closing = new Object();
   private volatile boolean closed;
   private final ArrayDeque<Timeline> idleSideTimelines = new ArrayDeque<>();
-  private final Set<CompletableFuture<Void>> holds = ConcurrentHashMap.newKeySet();
+  private final Map<Object, CompletableFuture<Void>> holds = new ConcurrentHashMap<>();
 
   /** Takes over {@code driver}. */
   public DeviceState(Driver driver, DeviceInfo info, DeviceOptions options) {
@@ -193,8 +193,9 @@ public final class DeviceState {
   /** Keeps the driver open until the result is completed. The device cannot close meanwhile. */
   public CompletableFuture<Void> holdDriver() {
     CompletableFuture<Void> hold = new CompletableFuture<>();
-    holds.add(hold);
-    var _ = hold.thenRun(() -> holds.remove(hold));
+    Object key = new Object();
+    holds.put(key, hold);
+    var _ = hold.thenRun(() -> holds.remove(key));
     return hold;
   }
 
@@ -259,7 +260,7 @@ public final class DeviceState {
       timelines.close();
       kernels.closeAll();
       CompletableFuture<Void> unheld =
-          CompletableFuture.allOf(holds.toArray(CompletableFuture<?>[]::new));
+          CompletableFuture.allOf(holds.values().toArray(CompletableFuture<?>[]::new));
       var _ = allocator.freeAll().runAfterBoth(unheld, () -> failure.release(driver));
       if (!failedBefore) {
         failure.first().ifPresent(this::logLateFailure);

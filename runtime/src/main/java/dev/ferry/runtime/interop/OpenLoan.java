@@ -164,6 +164,7 @@ public final class OpenLoan implements Loan {
   @SuppressWarnings("MustBeClosedChecker") // Closing the loan closes the arena.
   private Arena arena() {
     if (arena == null) {
+      hold();
       arena = Arena.ofShared();
     }
     return arena;
@@ -171,6 +172,7 @@ public final class OpenLoan implements Loan {
 
   private LoanQueue queue() {
     if (queue == null) {
+      hold();
       queue = storage.home().whileAlive(() -> new LoanQueue(storage.home()));
     }
     return queue;
@@ -186,17 +188,30 @@ public final class OpenLoan implements Loan {
     return part;
   }
 
+  /** From here on closing has more to do, and takes this object's monitor. */
+  private void hold() {
+    if (!range.hold()) {
+      checkOpen();
+    }
+  }
+
   private void checkOpen() {
-    if (closed) {
+    if (closed || range.isReturned()) {
       throw new IllegalStateException("The loan of " + view + " is closed");
     }
   }
 
   @Override
   public void close() {
+    if (!range.tryGiveBack()) {
+      closeHeld();
+    }
+  }
+
+  private void closeHeld() {
     LoanQueue used;
     synchronized (this) {
-      if (closed) {
+      if (closed || range.isReturned()) {
         return;
       }
       if (arena != null) {

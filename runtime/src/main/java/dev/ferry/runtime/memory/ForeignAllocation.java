@@ -30,7 +30,7 @@ final class ForeignAllocation extends Allocation {
 
   /** The segment of pinned memory is the caller's own, and lives as long as the caller says. */
   @Override
-  public MemorySegment lend(HostStorage storage) {
+  public synchronized MemorySegment lend(HostStorage storage) {
     return (MemorySegment) handle;
   }
 

@@ -25,7 +25,7 @@ public final class Hazards {
   private @Nullable LentRange loans;
 
   /** Set when the lease ends with loans open, and completed when the last is given back. */
-  private @Nullable CompletableFuture<Void> returned;
+  private volatile @Nullable CompletableFuture<Void> returned;
 
   /** See {@link Lease#busyAtEnd}. It is kept here because a lease is made for every array. */
   @Nullable Sequence busyAtEnd;
@@ -95,32 +95,39 @@ public final class Hazards {
 
   /** Throws if a use of the range conflicts with an open loan. */
   void checkNotLent(long from, long to, Use use) {
-    if (loans != null) {
-      loans.checkFree(from, to, use);
+    if (loans != null && openLoans() instanceof LentRange first) {
+      first.checkFree(from, to, use);
     }
+  }
+
+  /** Drops the loans that have ended, and returns the first of the rest. */
+  private @Nullable LentRange openLoans() {
+    LentRange open = null;
+    for (LentRange loan = loans, next; loan != null; loan = next) {
+      next = loan.next;
+      if (!loan.isReturned()) {
+        loan.next = open;
+        open = loan;
+      }
+    }
+    loans = open;
+    return open;
   }
 
   void lend(LentRange loan) {
     loan.next = loans;
-    if (loans != null) {
-      loans.previous = loan;
-    }
     loans = loan;
   }
 
-  void giveBack(LentRange loan) {
+  /** Follows the end of a loan. Either this sees the future, or its maker sees that end. */
+  void noteReturn() {
+    if (returned == null) {
+      return;
+    }
     CompletableFuture<Void> waiting = null;
     lock();
     try {
-      if (loan.next != null) {
-        loan.next.previous = loan.previous;
-      }
-      if (loan.previous != null) {
-        loan.previous.next = loan.next;
-      } else {
-        loans = loan.next;
-      }
-      if (loans == null) {
+      if (openLoans() == null) {
         waiting = returned;
         returned = null;
       }
@@ -140,7 +147,10 @@ public final class Hazards {
     }
     lock();
     try {
-      returned = loans == null ? null : new CompletableFuture<>();
+      returned = new CompletableFuture<>();
+      if (openLoans() == null) {
+        returned = null;
+      }
       return returned;
     } finally {
       unlock();

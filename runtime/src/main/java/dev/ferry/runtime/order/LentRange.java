@@ -1,18 +1,28 @@
 package dev.ferry.runtime.order;
 
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes that another library has for as long as it likes, so that nothing may wait for them. */
+/**
+ * Bytes that another library has for as long as it likes, so that nothing may wait for them. Giving
+ * them back takes no lock: the next caller that locks the block's hazards drops the loan.
+ */
 public final class LentRange {
+  private static final int OPEN = 0;
+  private static final int HELD = 1;
+  private static final int RETURNED = 2;
+  private static final AtomicIntegerFieldUpdater<LentRange> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(LentRange.class, "state");
+
   private final Lease lease;
   private final long from;
   private final long to;
   private final Use use;
 
-  /** The next loan of the same block. The block's hazards guard both links. */
-  @Nullable LentRange next;
+  private volatile int state;
 
-  @Nullable LentRange previous;
+  /** The next loan of the same block. The block's hazards guard it. */
+  @Nullable LentRange next;
 
   LentRange(Lease lease, long from, long to, Use use) {
     this.lease = lease;
@@ -40,8 +50,28 @@ public final class LentRange {
     }
   }
 
-  /** Ends the loan. It is called once. */
+  /** Makes {@link #tryGiveBack} fail from here on, or returns false if the loan has ended. */
+  public boolean hold() {
+    return STATE.compareAndSet(this, OPEN, HELD) || state == HELD;
+  }
+
+  /** Ends the loan and returns true, unless it has ended or is held. */
+  public boolean tryGiveBack() {
+    boolean ended = STATE.compareAndSet(this, OPEN, RETURNED);
+    if (ended) {
+      lease.hazards().noteReturn();
+    }
+    return ended;
+  }
+
+  /** Ends the loan. */
   public void giveBack() {
-    lease.hazards().giveBack(this);
+    state = RETURNED;
+    lease.hazards().noteReturn();
+  }
+
+  /** Returns whether the loan has ended. */
+  public boolean isReturned() {
+    return state == RETURNED;
   }
 }
