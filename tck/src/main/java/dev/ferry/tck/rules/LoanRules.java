@@ -28,7 +28,7 @@ import dev.ferry.Stream;
 import dev.ferry.tck.rig.Difference;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
-import java.lang.foreign.Arena;
+import java.io.StringReader;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
@@ -123,9 +123,12 @@ final class LoanRules {
     assertEquals(16, loan.byteOffset(array.subBuffer(6, 1)) - loan.byteOffset(part));
     refuses(IllegalArgumentException.class, () -> loan.memory(array, Long.class));
     refuses(IllegalArgumentException.class, () -> loan.memory(part, String.class), "Long");
-    Arena shared = loan.resource(Arena.class, Arena::ofShared);
+    StringReader shared = loan.resource(StringReader.class, () -> new StringReader(""));
     stream.interop(
-        List.of(), List.of(), scope -> assertSame(shared, scope.resource(Arena.class, () -> null)));
+        List.of(),
+        List.of(),
+        scope ->
+            assertSame(shared, scope.resource(StringReader.class, () -> new StringReader(""))));
     Optional<MemorySegment> segment = loan.segment();
     stream.interop(List.of(), List.of(), _ -> loan.close());
     loan.close();
