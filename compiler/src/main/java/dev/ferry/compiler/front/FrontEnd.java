@@ -78,7 +78,7 @@ public final class FrontEnd {
 
   private Result translateAll(Class<?> face, Object lambda, @Nullable Object combiner) {
     Function item = item(face, lambda);
-    Function combination = combiner == null ? null : combination(combiner);
+    Function combination = combiner == null ? null : combination(combiner, item);
     Captures captures = translation.captures().finish();
     checkLimits(combination == null ? List.of(item) : List.of(item, combination), captures);
     String name = Translation.label(translation.start());
@@ -119,11 +119,16 @@ public final class FrontEnd {
     return ValueShape.of(Long.class, translation);
   }
 
-  private Function combination(Object combiner) {
+  /** If the term never returns, nothing is joined, and the class of the values is not known. */
+  private Function combination(Object combiner, Function term) {
     ValueShape values = requireNonNull(shape);
     List<Type> types = new ArrayList<>(values.types());
     types.addAll(values.types());
     Builder code = new Builder("combine", types);
+    if (term.blocks().stream().noneMatch(block -> block.exit() instanceof Exit.Return)) {
+      code.end(new Exit.Return(code.parameters().subList(0, values.types().size())));
+      return code.finish(values.types());
+    }
     translation.writeTo(
         code,
         () -> {

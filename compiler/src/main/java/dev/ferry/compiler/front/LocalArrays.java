@@ -118,6 +118,7 @@ final class LocalArrays {
   private Refusal refuseObjects() {
     return translation.refuse(
         "use an array of objects, or replace a row of an array",
-        "Use arrays of primitives, such as new float[3][3]");
+        "Make one such as new float[3][3] and set its numbers."
+            + " For an exception's message, use + in place of format");
   }
 }

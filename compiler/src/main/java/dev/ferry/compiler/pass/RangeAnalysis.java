@@ -26,7 +26,7 @@ final class RangeAnalysis {
   private final @Nullable Facts[] factsAt;
   private final BitSet unproven = new BitSet();
   private Bounds.@Nullable Failure firstFailure;
-  private boolean mayReturn;
+  private boolean mayEndOtherwise;
   private boolean grew;
 
   /** Analyses the items whose coordinates have the ranges that {@code ranges} already holds. */
@@ -49,9 +49,9 @@ final class RangeAnalysis {
     return unproven;
   }
 
-  /** Returns the first sure failure that it met, if no item can reach the end. */
+  /** Returns the first sure failure that it met, if no item can return or throw instead. */
   Bounds.@Nullable Failure certainFailure() {
-    return mayReturn ? null : firstFailure;
+    return mayEndOtherwise ? null : firstFailure;
   }
 
   private void goRound() {
@@ -103,10 +103,10 @@ final class RangeAnalysis {
       if (outcome.low() == 0) {
         factsAt[branch.ifFalse().index()] = ranges.assume(branch.condition(), false, facts);
       }
-    } else if (block.exit() instanceof Fail fail) {
+    } else if (block.exit() instanceof Fail fail && fail.fault().isBadIndex()) {
       fail(fail.fault(), fail.operands(), facts);
     } else {
-      mayReturn = true;
+      mayEndOtherwise = true;
     }
   }
 
