@@ -14,7 +14,6 @@ public final class CPrinter {
   private final Style style;
   private final Frame frame;
   private final List<Function> callersFirst = new ArrayList<>();
-  private final boolean watchesLoops;
 
   private CPrinter(Program program, Style style) {
     this.program = program;
@@ -22,7 +21,6 @@ public final class CPrinter {
     frame = new Frame(program, style);
     callersFirst.add(program.entry());
     callersFirst.addAll(program.functions().reversed());
-    watchesLoops = style == Style.RUSTICL && Loops.occurIn(program);
   }
 
   /** Returns the kernel, which does not keep {@code program} alive. */
@@ -39,7 +37,7 @@ public final class CPrinter {
         code,
         geometry,
         frame.scalars(),
-        watchesLoops || !program.faults().isEmpty(),
+        frame.loopsMayBeCut() || !program.faults().isEmpty(),
         frame.usesDouble() ? Capability.FLOAT64_KERNELS : Capability.KERNELS);
   }
 
@@ -60,7 +58,8 @@ public final class CPrinter {
         code.append("return; /* The rest of the run are higher items. */\n");
       }
     }
-    code.append("end: ;\n").append(watchesLoops ? FaultRecord.noteCutLoops(frame.scalars()) : "");
+    code.append("end: ;\n")
+        .append(frame.loopsMayBeCut() ? FaultRecord.noteCutLoops(frame.scalars()) : "");
     return "{\n" + frame.declarations() + code + "}\n";
   }
 

@@ -54,7 +54,7 @@ public final class FaultRecord {
     }
     return """
         if (JAVA_RAISE(%1$s + %2$s, (uint32_t) %3$s) <= (uint32_t) %3$s) {
-          JAVA_GLOBAL uint32_t *page = %1$s + %4$s + %5$s * (item >> 31 < %6$s ? item >> 31 : %6$s);
+          JAVA_GLOBAL uint32_t *page = %1$s + %4$s + %5$s * ((uint64_t) item >> 31 < %6$s ? item >> 31 : %6$s);
           uint32_t key = ~(uint32_t) item | 0x80000000u;
           if (JAVA_RAISE(page, key) < key) {
             int64_t numbers[] = {%7$s};

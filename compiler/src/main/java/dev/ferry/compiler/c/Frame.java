@@ -26,6 +26,7 @@ final class Frame {
 
   private final Program program;
   private final Style style;
+  private final boolean loopsMayBeCut;
   private final Scalars scalars = new Scalars();
   private final Map<Type, List<String>> variables = new EnumMap<>(Type.class);
   private final Map<Table, String> tables = new LinkedHashMap<>();
@@ -37,11 +38,17 @@ final class Frame {
   Frame(Program program, Style style) {
     this.program = program;
     this.style = style;
+    loopsMayBeCut = style == Style.RUSTICL && Loops.occurIn(program);
     program.faults().forEach(fault -> faults.put(fault, faults.size()));
   }
 
   Style style() {
     return style;
+  }
+
+  /** Returns whether the driver may end a loop early, and go on as if its test had said so. */
+  boolean loopsMayBeCut() {
+    return loopsMayBeCut;
   }
 
   Scalars scalars() {

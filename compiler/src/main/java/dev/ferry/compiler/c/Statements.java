@@ -64,7 +64,7 @@ final class Statements {
       block.parameters().forEach(this::declare);
       for (Instruction instruction : block.instructions()) {
         instruction.results().forEach(this::declare);
-        text.append("  ").append(statement(instruction)).append('\n');
+        text.append("  ").append(guard(instruction)).append(statement(instruction)).append('\n');
       }
       text.append("  ").append(statement(block.exit())).append('\n');
     }
@@ -86,6 +86,41 @@ final class Statements {
 
   private void declare(Variable variable) {
     frame.declare(variable.type(), of(variable));
+  }
+
+  /**
+   * After a loop was cut, an index need not be what its test or a proof says. The launch fails in
+   * the end, and until then this keeps the item within its arrays.
+   */
+  private String guard(Instruction instruction) {
+    if (!frame.loopsMayBeCut()) {
+      return "";
+    }
+    return switch (instruction) {
+      case Load it -> guard(it.array(), it.indices());
+      case Store it -> guard(it.array(), it.indices());
+      case AtomicAdd it -> guard(it.array(), List.of(it.index()));
+      case LoadLocal it -> guard(it.index(), Constant.of(it.array().length()));
+      case StoreLocal it -> guard(it.index(), Constant.of(it.array().length()));
+      case Lookup it -> guard(it.index(), Constant.of(it.table().entries().size()));
+      default -> "";
+    };
+  }
+
+  /** A fold's own indices never come from a loop that has ended. */
+  private String guard(ArraySlot array, List<Value> indices) {
+    StringBuilder guards = new StringBuilder();
+    for (int axis = 0; axis < indices.size() && !array.isWorkspace(); axis++) {
+      guards.append(guard(indices.get(axis), array.extent(axis)));
+    }
+    return guards.toString();
+  }
+
+  /** The driver's compiler believes the loop's test too, so the index is hidden from it. */
+  private String guard(Value index, Value bound) {
+    return "if (((%1$s) %2$s ^ (%1$s) %3$s) < (%1$s) %4$s) "
+        .formatted(
+            "u" + Spelling.of(index.type()), of(index), frame.scalars().hiddenZero(), of(bound));
   }
 
   private String statement(Instruction instruction) {

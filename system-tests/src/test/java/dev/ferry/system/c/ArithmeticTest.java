@@ -118,7 +118,9 @@ class ArithmeticTest {
   private static void compare(Toolchain toolchain, List<Step> steps) {
     long[] operands = operands();
     long[] results = new long[steps.size() * ITEMS];
-    long[] words = {ITEMS, 1, 1, 0, 0, ITEMS, 1, 0, 0, ITEMS, 1};
+    long[] words = {
+      ITEMS, 1, 1, 3L * NUMBERS.size(), ITEMS, ITEMS, 1, steps.size(), ITEMS, ITEMS, 1
+    };
     assertEquals(-1, toolchain.run(program(steps), words, 1, operands, results).failedLaunch());
     Map<Integer, String> firstWrong = new TreeMap<>();
     for (int at = 0; at < results.length; at++) {

@@ -121,7 +121,7 @@ class ProgramsTest {
     code.add(new Store(OUT, List.of(item), 0, result));
 
     long[] out = new long[300];
-    toolchain.run(finish(code, 0), new long[] {out.length, 1, 1}, 1, out);
+    toolchain.run(finish(code, 0), new long[] {out.length, 1, 1, out.length}, 1, out);
     assertArrayEquals(LongStream.range(0, out.length).map(ProgramsTest::calls).toArray(), out);
   }
 
