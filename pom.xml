@@ -480,6 +480,9 @@
                       <include>dev.ferry.spi</include>
                       <include>dev.ferry.tck</include>
                       <include>dev.ferry.NativeAction</include>
+                      <include>dev.ferry.Body*</include>
+                      <include>dev.ferry.Term*</include>
+                      <include>dev.ferry.Combiner</include>
                       <include>dev.ferry.Kernel$JavaBody</include>
                     </includes>
                   </parameter>
