@@ -3,6 +3,7 @@ package dev.ferry.interchange;
 import static dev.ferry.interchange.BadFileException.quote;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Utf8;
 import dev.ferry.DeviceArray;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
@@ -27,6 +28,9 @@ import java.util.zip.ZipOutputStream;
 public final class Npz {
   private static final Archive.Format FORMAT = NpzArchive::new;
   private static final int BUFFER_BYTES = 256 << 10;
+
+  /** A name shares 64 KiB with the rest of its entry's header. */
+  private static final int MAX_NAME_BYTES = 65_000;
 
   /** A fixed time, so that the same arrays give the same file. */
   private static final LocalDateTime TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
@@ -74,7 +78,7 @@ public final class Npz {
    * Saves {@code arrays}, which are any views, uncompressed and in the map's order.
    *
    * @throws IllegalArgumentException if an array is {@code WRITE_ONLY} or {@code BFLOAT16}, or a
-   *     name has a NUL character, at which Python would cut it
+   *     name has a NUL character, at which Python would cut it, or more than 65,000 bytes
    */
   public static void write(Stream stream, Map<String, ? extends NdArray<?>> arrays, Path file)
       throws IOException {
@@ -110,6 +114,10 @@ public final class Npz {
     Archive.checkText(name);
     if (name.contains("\0")) {
       throw new IllegalArgumentException("The name " + quote(name) + " has a NUL character");
+    }
+    if (Utf8.encodedLength(name) > MAX_NAME_BYTES) {
+      throw new IllegalArgumentException(
+          "The name %s has more than %s bytes".formatted(quote(name), MAX_NAME_BYTES));
     }
     NpyHeader.encodingOf(requireNonNull(array, name));
   }

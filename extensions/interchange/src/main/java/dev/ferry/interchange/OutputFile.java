@@ -1,6 +1,7 @@
 package dev.ferry.interchange;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -37,7 +38,7 @@ final class OutputFile {
         // Otherwise a power cut could leave the new name on a file with no data.
         channel.force(false);
       }
-      Files.move(draft, target, ATOMIC_MOVE);
+      Files.move(draft, target, ATOMIC_MOVE, REPLACE_EXISTING);
     }
   }
 

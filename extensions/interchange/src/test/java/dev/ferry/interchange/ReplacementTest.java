@@ -12,15 +12,19 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceException;
 import dev.ferry.Ferry;
+import dev.ferry.HostArray;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
 import dev.ferry.tck.fork.Jvm;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -52,6 +56,18 @@ class ReplacementTest {
       assertThrows(DeviceException.class, () -> format.write(stream, array, file));
     }
     assertOnlyTheOld(file);
+  }
+
+  @Test
+  void aFileOfAnotherFileSystemIsReplaced() throws IOException {
+    try (FileSystem zip =
+        FileSystems.newFileSystem(folder.resolve("a.zip"), Map.of("create", "true"))) {
+      Path file = Files.writeString(zip.getPath("a.npy"), "old");
+      Npy.write(stream, HostArray.of(new byte[] {7}), file);
+      try (DeviceArray<Byte> array = Npy.read(stream, file, INT8)) {
+        assertEquals((byte) 7, array.get(0));
+      }
+    }
   }
 
   @Test

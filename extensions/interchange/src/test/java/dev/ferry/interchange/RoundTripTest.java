@@ -201,6 +201,7 @@ class RoundTripTest {
       Stream stream = device.defaultStream();
       NdArray<?> a = noise(INT8, 1);
       Class<IllegalArgumentException> bad = IllegalArgumentException.class;
+      assertRefused(bad, "65000", () -> Npz.write(stream, Map.of("é".repeat(40_000), a), file));
       assertRefused(bad, "NUL", () -> Npz.write(stream, Map.of("a\0b", a), file));
       assertRefused(bad, "surrogate", () -> Npz.write(stream, Map.of("\ud800", a), file));
       assertRefused(bad, "surrogate", () -> Safetensors.write(stream, Map.of("\ud800", a), file));
