@@ -1,16 +1,21 @@
+import static dev.ferry.DataType.BOOL;
 import static dev.ferry.DataType.FLOAT16;
 import static dev.ferry.DataType.FLOAT32;
 import static dev.ferry.DataType.INT32;
+import static dev.ferry.DataType.UINT64;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceException;
 import dev.ferry.Ferry;
+import dev.ferry.Layout;
 import dev.ferry.Stream;
 import dev.ferry.tck.lambda.Trial;
+import org.junit.jupiter.api.function.Executable;
 
 /** Each operation on lambdas once, for scripts/check-compatibility to run on old backends. */
 final class Lambdas {
@@ -25,11 +30,26 @@ final class Lambdas {
         x.set(4, 2_049);
         stream.convert(x, halves);
         assertEquals(Float.floatToFloat16(2_048), halves.get(4));
+        newTypesAndRefusals(stream, x);
         assertThrows(DeviceException.class, () -> stream.sum(9, i -> 1 / x.get(i)));
         assertInstanceOf(ArithmeticException.class, device.failure().orElseThrow().getCause());
       }
       System.out.println("Lambdas run on " + device.info());
     }
+  }
+
+  private static void newTypesAndRefusals(Stream stream, DeviceArray<Integer> x) {
+    Device device = stream.device();
+    try (DeviceArray<Long> wide = device.allocate(UINT64, 2);
+        DeviceArray<Boolean> flags = device.allocate(BOOL, 2)) {
+      stream.forEach(2, i -> wide.set(i, (long) -x.get(i + 3)));
+      stream.forEach(2, i -> flags.set(i, wide.get(i) != 0));
+      assertEquals("[18446744073709549567]", wide.subBuffer(1, 1).preview());
+      assertEquals("[false  true]", flags.preview());
+    }
+    Executable adoption = () -> device.adopt(1L << 20, () -> {}, INT32, Layout.ROW_MAJOR, 1);
+    assertTrue(
+        assertThrows(UnsupportedOperationException.class, adoption).getMessage().contains("ADOPT"));
   }
 
   private static void operations(Trial trial) {
