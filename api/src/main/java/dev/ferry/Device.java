@@ -81,7 +81,8 @@ public interface Device extends AutoCloseable {
    * Pins native memory that the caller already has, so that the device reaches it while the caller
    * goes on. The result has the bytes, extents, layout and access of {@code host}. Unlike any other
    * array's, its {@code close} waits for the work on it, and the caller may then free the memory
-   * (PIN-1). If the device has failed, close the device first.
+   * (PIN-1). That holds after a kernel has thrown, too. If the driver itself has failed, it may be
+   * unable to wait, so close the device first.
    *
    * @throws IllegalArgumentException if {@code host} is on the Java heap or is not contiguous, or
    *     the driver cannot pin that kind of memory

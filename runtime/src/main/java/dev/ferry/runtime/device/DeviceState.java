@@ -207,8 +207,18 @@ public final class DeviceState {
       work.accept(timeline.commands());
     } finally {
       timeline.endTurn();
-      timeline.commands().drain();
+      drain(timeline);
       giveBack(timeline);
+    }
+  }
+
+  /** The commands may reach the caller's memory or another device's, which outlive a failure. */
+  private static void drain(Timeline timeline) {
+    try {
+      timeline.commands().drain();
+    } catch (DeviceException e) {
+      timeline.drainIfFailed();
+      throw e;
     }
   }
 

@@ -13,6 +13,7 @@ final class ForeignAllocation extends Allocation {
   private final Object handle;
   private final Runnable release;
   private final CompletableFuture<Void> released = new CompletableFuture<>();
+  private final Object unpinning = new Object();
 
   ForeignAllocation(
       ForeignArrays home,
@@ -34,9 +35,16 @@ final class ForeignAllocation extends Allocation {
     return (MemorySegment) handle;
   }
 
+  /** A second caller waits for the first, since either may free pinned memory next (PIN-1). */
   @Override
   public void close() {
-    if (end()) {
+    if (block().isPinned()) {
+      synchronized (unpinning) {
+        if (end()) {
+          home.unpin(this);
+        }
+      }
+    } else if (end()) {
       home.takeBack(this, whenReturned());
     }
   }

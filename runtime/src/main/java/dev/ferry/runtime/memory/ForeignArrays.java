@@ -100,6 +100,10 @@ public final class ForeignArrays {
       throw new IllegalArgumentException(
           "Device %s cannot %s that memory: %s".formatted(blocks.device(), verb, e.getMessage()),
           e);
+    } catch (UnsupportedOperationException e) {
+      // A backend that offers every capability also offers those that came after it.
+      throw new UnsupportedOperationException(
+          "Device %s cannot %s memory: %s".formatted(blocks.device(), verb, e.getMessage()), e);
     } catch (DeviceOutOfMemoryException e) {
       throw e;
     } catch (RuntimeException | Error e) {
@@ -133,20 +137,18 @@ public final class ForeignArrays {
     blocks.free(array.block());
   }
 
-  /** Takes a closed array: at once, or when its last loan is {@code returned}. */
+  /** Takes a closed adopted array: at once, or when its last loan is {@code returned}. */
   void takeBack(ForeignAllocation array, @Nullable CompletableFuture<Void> returned) {
-    if (array.block().isPinned()) {
-      unpin(array);
-    } else if (returned == null) {
+    if (returned == null) {
       retire(array);
     } else {
       var _ = returned.thenRun(() -> retire(array));
     }
   }
 
-  /** The caller frees the memory next, so this waits (PIN-1). */
-  private void unpin(ForeignAllocation array) {
-    array.block().hazards().outstanding().awaitUnlessFailed();
+  /** Takes a closed pinned array. The caller frees the memory next, so this waits (PIN-1). */
+  void unpin(ForeignAllocation array) {
+    array.block().hazards().outstanding().awaitDespiteFailure();
     if (failure.hasHappened()) {
       retire(array);
     } else {

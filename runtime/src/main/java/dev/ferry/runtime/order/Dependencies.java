@@ -84,6 +84,16 @@ public final class Dependencies {
     }
   }
 
+  /** Waits until none touches memory, although a failure ends every other wait at once. */
+  public void awaitDespiteFailure() {
+    awaitUnlessFailed();
+    for (int i = 0; i < size; i++) {
+      if (sequences[i] instanceof Timeline timeline) {
+        timeline.drainIfFailed();
+      }
+    }
+  }
+
   /** Holds the later commands of {@code timeline} until all have finished. */
   public void precede(Timeline timeline) {
     for (int i = 0; i < size; i++) {

@@ -191,6 +191,21 @@ public final class Timeline extends Sequence {
     }
   }
 
+  /**
+   * Waits for the commands that a failure has left running, as far as the driver can tell. It does
+   * nothing on a healthy device. The device cannot finish closing meanwhile.
+   */
+  public void drainIfFailed() {
+    if (owner.failure().hasHappened() && owner.hasQueue(this)) {
+      takeTurn();
+      try {
+        commands.drainDespiteFailure();
+      } finally {
+        endTurn();
+      }
+    }
+  }
+
   private @Nullable Fence fenceAfter(long operation) {
     awaitSubmission(operation);
     Fence fence = commands.fences().firstAfterOperation(operation);

@@ -192,9 +192,19 @@ public final class Timelines {
     timeline.commands().poll();
     boolean finished = timeline.commands().isIdle();
     if (finished) {
-      release(timeline);
+      releaseUnlessFailed(timeline);
     }
     return finished;
+  }
+
+  private synchronized void releaseUnlessFailed(Timeline timeline) {
+    failure.check();
+    release(timeline);
+  }
+
+  /** Returns whether a timeline has its queue. After a failure, only {@link #close} ends that. */
+  synchronized boolean hasQueue(Timeline timeline) {
+    return all.contains(timeline);
   }
 
   private synchronized void release(Timeline timeline) {
