@@ -199,7 +199,7 @@ public final class Timeline extends Sequence {
     if (owner.failure().hasHappened() && owner.hasQueue(this)) {
       takeTurn();
       try {
-        commands.drainDespiteFailure();
+        Background.onPlatformThread(commands::drainDespiteFailure);
       } finally {
         endTurn();
       }

@@ -127,7 +127,7 @@ public final class Timelines {
       failure.tolerate(() -> timeline.commands().await(timeline.fenceAfterAll()));
     }
     if (failure.isUnknownToDriver()) {
-      snapshot(all).forEach(timeline -> timeline.commands().drainDespiteFailure());
+      snapshot(all).forEach(Timeline::drainIfFailed);
     }
   }
 
