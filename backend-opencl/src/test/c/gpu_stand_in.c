@@ -290,6 +290,12 @@ CREATE(cl_command_queue, clCreateCommandQueue,
 CREATE(cl_mem, clCreateBuffer,
        (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status), context,
        real_flags(flags, size), size, host)
+CREATE(cl_mem, clCreateSubBuffer,
+       (cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void *region,
+        cl_int *status),
+       parent, flags, type, region)
+FORWARD(clGetMemObjectInfo, (cl_mem buffer, cl_mem_info name, INFO), buffer, name, size, value,
+        size_out)
 CREATE(cl_program, clCreateProgramWithSource,
        (cl_context context, cl_uint count, const char **texts, const size_t *sizes, cl_int *status),
        context, count, texts, sizes)

@@ -9,10 +9,12 @@ import jcuda.driver.JCudaDriver;
 /** Memory on the GPU, which the host cannot touch. */
 final class DeviceMemory extends CudaMemory {
   private final Context context;
+  private final CUdeviceptr pointer;
   private final Runnable release;
 
-  private DeviceMemory(Context context, long address, Runnable release) {
-    super(address);
+  private DeviceMemory(Context context, CUdeviceptr pointer, Runnable release) {
+    super(Handles.address(pointer));
+    this.pointer = pointer;
     this.context = context;
     this.release = release;
   }
@@ -21,14 +23,12 @@ final class DeviceMemory extends CudaMemory {
     CUdeviceptr pointer = new CUdeviceptr();
     context.create("cuMemAlloc", () -> JCudaDriver.cuMemAlloc(pointer, byteSize));
     return new DeviceMemory(
-        context,
-        Handles.raw(pointer),
-        () -> context.release("cuMemFree", () -> JCudaDriver.cuMemFree(pointer)));
+        context, pointer, () -> context.release("cuMemFree", () -> JCudaDriver.cuMemFree(pointer)));
   }
 
   /** Returns memory on the GPU of {@code context} that closing leaves alone. */
   static DeviceMemory foreign(Context context, long address) {
-    return new DeviceMemory(context, address, () -> {});
+    return new DeviceMemory(context, Handles.pointer(address), () -> {});
   }
 
   Context context() {
@@ -38,7 +38,7 @@ final class DeviceMemory extends CudaMemory {
   /** JCuda's pointers can be overwritten, so each caller gets its own. */
   @Override
   public List<Object> nativeHandles() {
-    return List.of(address, Handles.pointer(address));
+    return List.of(address, pointer.withByteOffset(0));
   }
 
   @Override
