@@ -66,6 +66,13 @@
       <version>${arrow.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Arrow's classes carry these annotations, and javac wants to see them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.37.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -25,6 +25,13 @@ final class Nest {
   /** It changes no count, but tells the JIT their range from the start. */
   private static final int COUNT_MASK = 4 * (int) Sweep.MAX_TILE_ITEMS - 1;
 
+  /**
+   * HotSpot inlines no method that is longer than this. Inside its callers, the calls of each
+   * access to memory would nest deeper than it inlines, and an element would take twenty times as
+   * long.
+   */
+  private static final int MAX_INLINED_BYTES = 325;
+
   private final CodeBuilder code;
   private final Program program;
   private final Axes axes;
@@ -119,6 +126,9 @@ final class Nest {
     code.labelBinding(nextRow).iinc(rowsDone, height).goto_(rowLoop);
     code.labelBinding(end).iconst_1().ireturn();
     code.labelBinding(stop);
+    for (int i = 0; i < MAX_INLINED_BYTES; i++) {
+      code.nop();
+    }
     code.aload(code.parameterSlot(0)).iload(rowsDone).putfield(FRAME, "stoppedRow", CD_int);
     code.aload(code.parameterSlot(0)).iload(columnsDone).putfield(FRAME, "stoppedColumn", CD_int);
     code.iconst_0().ireturn();
