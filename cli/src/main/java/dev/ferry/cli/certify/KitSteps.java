@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The steps that run the TCK, and their joint report. */
 final class KitSteps {
@@ -66,24 +67,33 @@ final class KitSteps {
     runs.forEach(
         (device, run) -> {
           if (run.verdict().isSuccess()) {
-            omit(device, run, Outcome.NOT_APPLICABLE, "TCK tests not applicable")
-                .ifPresent(omissions::add);
-            omit(
-                    device,
-                    thoroughRuns.getOrDefault(device, run),
-                    Outcome.NOT_RUN,
-                    "TCK tests not run")
-                .ifPresent(omissions::add);
+            omissions.addAll(omissions(run, thoroughRuns.get(device)));
           }
         });
     return omissions;
   }
 
+  /** A test that was left to the {@code thorough} run may give no verdict there either. */
+  static List<Omission> omissions(BackendRun run, @Nullable BackendRun thorough) {
+    String page = "tck.html";
+    List<Omission> omissions = new ArrayList<>();
+    omit(run, Outcome.NOT_APPLICABLE, "TCK tests not applicable", page).ifPresent(omissions::add);
+    if (thorough == null) {
+      omit(run, Outcome.NOT_RUN, "TCK tests not run", page).ifPresent(omissions::add);
+    } else {
+      String thoroughPage = Check.THOROUGH.word() + "/" + page;
+      omit(thorough, Outcome.NOT_APPLICABLE, "thorough TCK tests not applicable", thoroughPage)
+          .ifPresent(omissions::add);
+      omit(thorough, Outcome.NOT_RUN, "TCK tests not run", thoroughPage).ifPresent(omissions::add);
+    }
+    return omissions;
+  }
+
   private static Optional<Omission> omit(
-      String device, BackendRun run, Outcome outcome, String what) {
+      BackendRun run, Outcome outcome, String what, String page) {
     return Optional.of(String.join(", ", run.rulesWith(outcome)))
         .filter(rules -> !rules.isEmpty())
-        .map(rules -> new Omission(device, what, "tck.html says why, under " + rules));
+        .map(rules -> new Omission(run.selector(), what, page + " says why, under " + rules));
   }
 
   KitReport report() {
