@@ -28,6 +28,9 @@ import dev.ferry.DeviceException;
 import dev.ferry.HostArray;
 import dev.ferry.Loan;
 import dev.ferry.NdArray;
+import dev.ferry.spi.Location;
+import dev.ferry.spi.Memory;
+import dev.ferry.spi.Region;
 import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
@@ -62,6 +65,24 @@ final class AdoptionRules {
     Library library = rig.keep(new Library(rig, 1024));
     for (DataType<?> type : List.of(INT8, INT16, INT32, INT64, COMPLEX128)) {
       workOnPart(rig, library, type, 19 * type.byteSize());
+    }
+  }
+
+  /** Ferry chooses wide copies and fills by the offset alone. */
+  @Rule(value = "ADOPT-1", needs = ADOPT)
+  void adoptedMemoryIsAlignedLikeAnyOther(Rig rig) {
+    Library library = rig.keep(new Library(rig, 64));
+    for (int offset = 0; offset <= 17; offset++) {
+      Region bytes = rig.probe().adopt(library.handles().getFirst(), offset, 9);
+      try (Memory memory = bytes.memory()) {
+        long start =
+            memory
+                .segment()
+                .map(MemorySegment::address)
+                .or(() -> memory.location().map(Location::byteOffset))
+                .orElseThrow(() -> new AssertionError("Adopted memory has no location()"));
+        assertEquals(0, start % 16, "The start, modulo 16, of memory adopted at " + offset);
+      }
     }
   }
 

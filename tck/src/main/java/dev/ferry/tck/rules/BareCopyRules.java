@@ -1,5 +1,6 @@
 package dev.ferry.tck.rules;
 
+import static dev.ferry.Capability.ADOPT;
 import static dev.ferry.Capability.KERNELS;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
@@ -211,8 +212,18 @@ final class BareCopyRules {
       queue.add(huge, top + 160, 4, 77);
       queue.tryAdd(model.range(last + 160, 16), 77);
     }
+    if (rig.info().supports(ADOPT) && !huge.nativeHandles().isEmpty()) {
+      // A driver need not know that the wrapper and the allocation are the same bytes.
+      queue.finish();
+      Region far = bare.driver().adopt(huge.nativeHandles().getFirst(), top + 200, 16);
+      try (Memory wrapper = far.memory()) {
+        raw.copy(sent.memory(), 7, wrapper, far.byteOffset(), 16);
+        queue.copy(sent.range(7, 16), model.range(last + 200, 16));
+        queue.finish();
+      }
+    }
     LongStream.range(0, rows)
-        .forEach(k -> raw.copy(huge, k * GIB, received.memory(), 256 * k, 256));
+        .forEach(k -> queue.raw().copy(huge, k * GIB, received.memory(), 256 * k, 256));
     queue.expectCopy(model.all(), received.all());
     bare.assertMatchesShadow();
   }

@@ -1,5 +1,7 @@
 package dev.ferry.tck.rules;
 
+import static dev.ferry.Capability.ADOPT;
+import static dev.ferry.Capability.PIN;
 import static dev.ferry.tck.rig.Expectations.assertAtMost;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
@@ -26,6 +28,7 @@ import dev.ferry.tck.rig.HostMemory;
 import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Skip;
+import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -275,7 +278,14 @@ final class BareMemoryRules {
     // Other processes take memory too, but not the same amount in step with every round.
     for (int round = 0; round < 16; round++) {
       long before = driver.freeBytes().orElse(0);
-      driver.allocate(1001).close();
+      try (Memory memory = driver.allocate(1001)) {
+        if (rig.info().supports(ADOPT) && !memory.nativeHandles().isEmpty()) {
+          driver.adopt(memory.nativeHandles().getFirst(), 0, 1001).memory().close();
+        }
+      }
+      if (rig.info().supports(PIN)) {
+        driver.pin(Arena.ofAuto().allocate(1001)).close();
+      }
       driver.allocatePinned(1001).close();
       driver.newQueue("brief", Priority.NORMAL).close();
       losses.add(before - driver.freeBytes().orElse(0));
@@ -295,7 +305,11 @@ final class BareMemoryRules {
       long before = rig.probe().freeBytes().orElse(0);
       try (Rig brief = rig.independent()) {
         Bare bare = Bare.on(brief);
-        bare.noise(DEVICE, 8 * KIB);
+        Block block = bare.noise(DEVICE, 8 * KIB);
+        // Compiling is dear, and only free bytes would show code that stays behind.
+        if (before > 0) {
+          bare.queue().tryAdd(block.range(0, 16), 1);
+        }
         bare.assertMatchesShadow();
       }
       losses.add(before - rig.probe().freeBytes().orElse(0));

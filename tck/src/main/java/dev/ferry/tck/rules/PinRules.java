@@ -3,9 +3,11 @@ package dev.ferry.tck.rules;
 import static dev.ferry.Access.READ_ONLY;
 import static dev.ferry.Capability.PIN;
 import static dev.ferry.DataType.INT16;
+import static dev.ferry.DataType.INT8;
 import static dev.ferry.Layout.COLUMN_MAJOR;
 import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
+import static dev.ferry.tck.rig.Rig.MIB;
 import static dev.ferry.tck.rules.Steps.hold;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -14,6 +16,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
+import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.Stream;
@@ -21,6 +24,7 @@ import dev.ferry.tck.rig.Difference;
 import dev.ferry.tck.rig.Pace;
 import dev.ferry.tck.rig.Rig;
 import dev.ferry.tck.rig.Shadowed;
+import dev.ferry.tck.rig.Skip;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -54,6 +58,51 @@ final class PinRules {
         source.array().transpose().toShortArray(),
         HostArray.of(INT16, kept).toShortArray(),
         "What the device wrote");
+  }
+
+  @Rule(value = "PIN-1", needs = PIN)
+  void megabytesArePinnedToTheLastByte(Rig rig) {
+    HostArray<Short> host = noise(rig, rig.fit(5 * MIB) / 2 - 1);
+    try (HostPinnedArray<Short> pinned = pinOrSkip(rig, host)) {
+      assertExchanges(rig, pinned);
+    }
+  }
+
+  @Rule(value = "PIN-1", needs = PIN)
+  void neighbourStaysPinnedWhenAnArrayCloses(Rig rig) {
+    // A driver locks whole pages, and the middle part shares one with a neighbour at least.
+    HostArray<Short> host = noise(rig, 300);
+    try (HostPinnedArray<Short> middle = rig.device().pin(host.subBuffer(100, 100))) {
+      for (int start : new int[] {0, 200}) {
+        try (HostPinnedArray<Short> neighbour = pinOrSkip(rig, host.subBuffer(start, 100))) {
+          assertExchanges(rig, neighbour);
+        }
+        assertExchanges(rig, middle);
+      }
+    }
+  }
+
+  /** A system may limit what can be locked, or refuse a page that is locked already. */
+  private static HostPinnedArray<Short> pinOrSkip(Rig rig, HostArray<Short> host) {
+    try {
+      return rig.device().pin(host);
+    } catch (IllegalArgumentException | DeviceOutOfMemoryException refused) {
+      throw Skip.notApplicable("Driver.pin: " + refused.getMessage());
+    }
+  }
+
+  /** Has the device read all of {@code pinned}, and then write all of it. */
+  private static void assertExchanges(Rig rig, HostPinnedArray<Short> pinned) {
+    byte[] before = pinned.segment().toArray(JAVA_BYTE);
+    Shadowed<Short> source = rig.noise(DEVICE, INT16, pinned.length());
+    byte[] expected = rig.assertMatchesShadow(rig.stream(), source);
+    DeviceArray<Short> target = rig.allocate(INT16, pinned.length());
+    rig.stream().copy(pinned, target);
+    rig.stream().copy(source.array(), pinned);
+    Difference.assertNone(
+        "the caller's memory", INT16, expected, pinned.segment().toArray(JAVA_BYTE));
+    Difference.assertNone(
+        "what the device read", INT16, before, target.reinterpret(INT8).toByteArray());
   }
 
   @Rule(value = "PIN-1", needs = PIN)

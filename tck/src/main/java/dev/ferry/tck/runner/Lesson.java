@@ -1,5 +1,7 @@
 package dev.ferry.tck.runner;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Throwables;
 import dev.ferry.tck.report.Request;
 import dev.ferry.tck.report.Rule;
@@ -20,7 +22,22 @@ final class Lesson {
     %s
     Repeat it with: %s\
     """
-        .formatted(rule.id(), check.name(), rule.text(), describe(failure), command(request, rule));
+        .formatted(
+            rule.id(),
+            check.name(),
+            rule.text(),
+            describe(original(failure)),
+            command(request, rule));
+  }
+
+  /**
+   * A failed driver may throw one exception again and again. If it does so in a {@code try} and in
+   * closing its resource, Java wraps it in a complaint that says nothing of the driver.
+   */
+  private static Throwable original(Throwable failure) {
+    return "Self-suppression not permitted".equals(failure.getMessage())
+        ? requireNonNullElse(failure.getCause(), failure)
+        : failure;
   }
 
   private static String describe(Throwable failure) {

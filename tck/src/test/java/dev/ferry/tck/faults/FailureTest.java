@@ -88,6 +88,15 @@ class FailureTest {
   }
 
   @Test
+  void failureThatSticksIsShownAsItself() {
+    Toy toy = CopyFaults.copying(copy -> copy.sized(Long.MAX_VALUE));
+    String message =
+        run(toy.request("singleBytesKeepTheirPlaceInTheQueue")).results().getFirst().message();
+
+    assertMentions(message, "\ndev.ferry.DeviceException: A command of the toy failed");
+  }
+
+  @Test
   void failingProgramShrinksToAFewLinesOfJava() {
     Report report = run(OrderFaults.IGNORES_WAITS.request("randomProgramsGiveTheDigest"));
 

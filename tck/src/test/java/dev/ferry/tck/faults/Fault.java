@@ -43,7 +43,8 @@ record Fault(
             ShortcutFaults.all(),
             WaitFaults.all(),
             ClockFaults.all(),
-            ForeignFaults.all())
+            ForeignFaults.all(),
+            WrapperFaults.all())
         .flatMap(List::stream)
         .toList();
   }

@@ -46,6 +46,11 @@ class MutantTest {
   }
 
   @Test
+  void itAlsoTakesOthersMemory() {
+    assertConformant(Toy.FULL.request("ADOPT", "PIN", "LOAN", "COPY-5"));
+  }
+
+  @Test
   void soIsOneThatRunsOnTheHost() {
     assertConformant(Toy.HOST.request("NATIVE", "ERROR"));
   }
