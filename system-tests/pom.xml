@@ -18,7 +18,8 @@
     <!-- A quick run is over before the optimising compiler has paid for itself. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- PoCL then takes the paths of a GPU. Those of shared memory are cpu's too. -->
-    <test.jvm.options>-Dferry.opencl.sharedMemory=false ${test.jit}</test.jvm.options>
+    <!-- The JVM's own exceptions are compared with kernels', so they must keep their messages. -->
+    <test.jvm.options>-XX:-OmitStackTraceInFastThrow -Dferry.opencl.sharedMemory=false ${test.jit}</test.jvm.options>
   </properties>
 
   <dependencies>

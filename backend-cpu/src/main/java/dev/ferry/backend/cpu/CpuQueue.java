@@ -189,7 +189,9 @@ final class CpuQueue implements CommandQueue {
   }
 
   private static final class Task extends Command {
-    private final Runnable task;
+    private static final Runnable DONE = () -> {};
+
+    private Runnable task;
 
     Task(Runnable task) {
       this.task = task;
@@ -197,7 +199,10 @@ final class CpuQueue implements CommandQueue {
 
     @Override
     void work() {
-      task.run();
+      // The queue keeps its last command, which must not keep the application's classes.
+      Runnable code = task;
+      task = DONE;
+      code.run();
     }
   }
 
