@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The lambdas of one call: their code, and what they have captured at this moment. */
 public final class Binding {
-  /** How the lambdas use one array. */
-  public record ArrayUse(ArraySlot slot, boolean reads, boolean writes) {}
-
   /** How many translations of one lambda are kept, for different captured types and ranks. */
   private static final int MAX_TRANSLATIONS = 64;
 
@@ -65,9 +62,19 @@ public final class Binding {
     return translated.name();
   }
 
-  /** Returns the arrays that the lambdas read or write, in the order of their slots. */
-  public List<ArrayUse> uses() {
-    return translated.uses();
+  /** Returns the slots of the arrays that the lambdas read or write, in order. */
+  public List<ArraySlot> slots() {
+    return translated.slots();
+  }
+
+  /** Returns whether they read the array in the slot with this index. */
+  public boolean reads(int slot) {
+    return translated.reads(slot);
+  }
+
+  /** Returns whether they write it. */
+  public boolean writes(int slot) {
+    return translated.writes(slot);
   }
 
   /** Returns the array for a slot. */

@@ -12,7 +12,6 @@ import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.pass.Bounds;
 import dev.ferry.compiler.pass.Passes;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +35,9 @@ final class Translated {
   private final @Nullable Function combiner;
   private final @Nullable ValueShape shape;
   private final Captures captures;
-  private final List<Binding.ArrayUse> uses = new ArrayList<>();
+  private final List<ArraySlot> slots;
+  private final boolean[] read;
+  private final boolean[] written;
   private final FoldInputs foldInputs;
   private final Bounds bounds;
   private final Map<BitSet, Variant> variants = new HashMap<>();
@@ -54,10 +55,12 @@ final class Translated {
     if (combiner != null) {
       accesses.read().addAll(Accesses.of(combiner).read());
     }
-    for (ArraySlot slot : accesses.all()) {
-      uses.add(
-          new Binding.ArrayUse(
-              slot, accesses.read().contains(slot), accesses.written().contains(slot)));
+    slots = accesses.all();
+    read = new boolean[captures.arrayCount()];
+    written = new boolean[read.length];
+    for (ArraySlot slot : slots) {
+      read[slot.index()] = accesses.read().contains(slot);
+      written[slot.index()] = accesses.written().contains(slot);
     }
     foldInputs = new FoldInputs(captures.wordCount(), captures.arrayCount());
     bounds = new Bounds(item);
@@ -78,8 +81,16 @@ final class Translated {
     return captures;
   }
 
-  List<Binding.ArrayUse> uses() {
-    return uses;
+  List<ArraySlot> slots() {
+    return slots;
+  }
+
+  boolean reads(int slot) {
+    return read[slot];
+  }
+
+  boolean writes(int slot) {
+    return written[slot];
   }
 
   FoldInputs foldInputs() {

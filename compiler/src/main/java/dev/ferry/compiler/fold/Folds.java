@@ -113,7 +113,7 @@ public final class Folds {
     boolean isGpu = processor == Processor.GPU;
     Program program =
         program(isGpu ? "sum on a GPU" : "sum", fold -> Summation.program(fold, processor));
-    Level level = new Level(items, Math.min(run, Summation.MAX_RUN), 1, 0, 0);
+    Level level = new Level(items, run, 1, 0, 0);
     int digits = Summation.wordsFor(term.results().getFirst());
     return new Plan(List.of(launch(program, words, level, null)), digits, true);
   }

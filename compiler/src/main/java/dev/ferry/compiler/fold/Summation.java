@@ -2,9 +2,11 @@ package dev.ferry.compiler.fold;
 
 import static dev.ferry.compiler.ir.Operator.ADD;
 import static dev.ferry.compiler.ir.Operator.AND;
+import static dev.ferry.compiler.ir.Operator.BELOW;
 import static dev.ferry.compiler.ir.Operator.EQUAL;
 import static dev.ferry.compiler.ir.Operator.LESS;
 import static dev.ferry.compiler.ir.Operator.MIN;
+import static dev.ferry.compiler.ir.Operator.MULTIPLY;
 import static dev.ferry.compiler.ir.Operator.NEGATE;
 import static dev.ferry.compiler.ir.Operator.OR;
 import static dev.ferry.compiler.ir.Operator.SELECT;
@@ -34,8 +36,8 @@ import java.util.List;
  * After the digits come counts of the terms that are not finite.
  */
 public final class Summation {
-  /** The most terms that an item can add before a digit might overflow. */
-  static final long MAX_RUN = 1 << 30;
+  /** A term adds less than 2^52 to a digit, so this many can be added between two carries. */
+  private static final long TERMS_BETWEEN_CARRIES = 1 << 10;
 
   private static final int DIGIT_BITS = 32;
   private static final long DIGIT_MASK = 0xffff_ffffL;
@@ -80,17 +82,31 @@ public final class Summation {
     boolean interleaves = processor == Processor.GPU;
     Summation sum = new Summation(fold);
     fold.code.add(new Clear(sum.digits));
+    Value step = interleaves ? Input.launchExtent(0) : Constant.of(1L);
+    Value end = interleaves ? fold.inputs.get(Word.CELLS) : fold.end;
     fold.loop(
         fold.positionOf(interleaves ? fold.run : fold.start),
-        position ->
-            fold.op(
-                LESS, position.getFirst(), interleaves ? fold.inputs.get(Word.CELLS) : fold.end),
+        position -> fold.op(LESS, position.getFirst(), end),
         position -> {
-          sum.add(fold.term(position).getFirst());
-          return fold.advance(position, interleaves ? Input.launchExtent(0) : Constant.of(1L));
+          Value reach = fold.op(MULTIPLY, step, TERMS_BETWEEN_CARRIES);
+          Value pause = fold.op(MIN, fold.op(ADD, position.getFirst(), reach), end);
+          List<Value> next = sum.addTerms(position, step, pause);
+          sum.carry();
+          return next;
         });
     sum.publish();
     return fold.finish();
+  }
+
+  /** Adds the terms from a position up to the item {@code end}, and returns the next position. */
+  private List<Value> addTerms(List<Value> first, Value step, Value end) {
+    return fold.loop(
+        first,
+        position -> fold.op(LESS, position.getFirst(), end),
+        position -> {
+          add(fold.term(position).getFirst());
+          return fold.advance(position, step);
+        });
   }
 
   private void add(Value term) {
@@ -106,21 +122,26 @@ public final class Summation {
     Value fraction = fold.op(AND, bits, (1L << fractionBits) - 1);
     Value exponent =
         fold.op(AND, code.cast(fold.op(SHIFT_RIGHT, bits, fractionBits), Type.INT), topExponent);
+    Value place = fold.op(SUBTRACT, exponent, 1);
     fold.either(
-        fold.op(LESS, exponent, topExponent),
-        () -> {
-          Value isNormal = fold.op(MIN, exponent, 1);
-          Value leading = fold.op(SHIFT_LEFT, code.cast(isNormal, Type.LONG), fractionBits);
-          Value magnitude = fold.op(OR, fraction, leading);
-          addShifted(
-              fold.op(SUBTRACT, fold.op(XOR, magnitude, sign), sign),
-              fold.op(SUBTRACT, exponent, isNormal));
-        },
-        () -> {
-          Value infinity = code.compute(NEGATE, code.cast(sign, Type.INT));
-          Value kind = code.compute(SELECT, fold.op(EQUAL, fraction, 0), infinity, Constant.of(2));
-          addTo(fold.op(ADD, kind, digits.length() - NON_FINITE.length), Constant.of(1L));
-        });
+        fold.op(BELOW, place, topExponent - 1),
+        () -> addShifted(signed(fold.op(OR, fraction, 1L << fractionBits), sign), place),
+        () ->
+            fold.either(
+                fold.op(EQUAL, exponent, 0),
+                () -> addShifted(signed(fraction, sign), Constant.of(0)),
+                () -> countNonFinite(fraction, sign)));
+  }
+
+  /** The sign is 0 or -1. */
+  private Value signed(Value magnitude, Value sign) {
+    return fold.op(SUBTRACT, fold.op(XOR, magnitude, sign), sign);
+  }
+
+  private void countNonFinite(Value fraction, Value sign) {
+    Value infinity = code.compute(NEGATE, code.cast(sign, Type.INT));
+    Value kind = code.compute(SELECT, fold.op(EQUAL, fraction, 0), infinity, Constant.of(2));
+    addTo(fold.op(ADD, kind, digits.length() - NON_FINITE.length), Constant.of(1L));
   }
 
   /** Adds {@code significand} times 2 to the power {@code place}. */
@@ -130,20 +151,15 @@ public final class Summation {
     addTo(digit, fold.op(AND, fold.op(SHIFT_LEFT, significand, shift), DIGIT_MASK));
     Value rest =
         fold.op(SHIFT_RIGHT, significand, fold.op(SUBTRACT, Constant.of(DIGIT_BITS), shift));
-    if (type == Type.FLOAT) {
-      addTo(fold.op(ADD, digit, 1), rest);
-    } else {
-      addTo(fold.op(ADD, digit, 1), fold.op(AND, rest, DIGIT_MASK));
-      addTo(fold.op(ADD, digit, 2), fold.op(SHIFT_RIGHT, rest, DIGIT_BITS));
-    }
+    addTo(fold.op(ADD, digit, 1), rest);
   }
 
   private void addTo(Value index, Value addend) {
     code.add(new StoreLocal(digits, index, fold.op(ADD, code.load(digits, index), addend)));
   }
 
-  /** Carries, with digits of either sign so that most are 0, and adds the others to the total. */
-  private void publish() {
+  /** Brings each digit back to 32 bits. They may have either sign, so that most are 0. */
+  private void carry() {
     fold.loop(
         List.of(Constant.of(0), Constant.of(0L)),
         state -> fold.op(LESS, state.getFirst(), digits.length()),
@@ -151,14 +167,25 @@ public final class Summation {
           Value index = state.getFirst();
           Value whole = fold.op(ADD, code.load(digits, index), state.getLast());
           Value digit = code.cast(code.cast(whole, Type.INT), Type.LONG);
+          code.add(new StoreLocal(digits, index, digit));
+          Value carry = fold.op(SHIFT_RIGHT, fold.op(SUBTRACT, whole, digit), DIGIT_BITS);
+          return List.of(fold.op(ADD, index, 1), carry);
+        });
+  }
+
+  /** Adds the digits that are not 0 to the total. */
+  private void publish() {
+    fold.loop(
+        List.of(Constant.of(0)),
+        state -> fold.op(LESS, state.getFirst(), digits.length()),
+        state -> {
+          Value digit = code.load(digits, state.getFirst());
+          Value place = code.cast(state.getFirst(), Type.LONG);
           fold.either(
               fold.op(EQUAL, digit, 0),
               () -> {},
-              () ->
-                  code.add(
-                      new AtomicAdd(fold.inputs.workspace(), code.cast(index, Type.LONG), digit)));
-          Value carry = fold.op(SHIFT_RIGHT, fold.op(SUBTRACT, whole, digit), DIGIT_BITS);
-          return List.of(fold.op(ADD, index, 1), carry);
+              () -> code.add(new AtomicAdd(fold.inputs.workspace(), place, digit)));
+          return List.of(fold.op(ADD, state.getFirst(), 1));
         });
   }
 }

@@ -19,6 +19,8 @@ import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.SerializedLambda;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -82,9 +84,9 @@ final class CaptureList {
   }
 
   private Operand add(
-      Way way, int parent, int index, @Nullable Field field, @Nullable Object value) {
+      Way way, int parent, int index, @Nullable Member through, @Nullable Object value) {
     int source = sources.size();
-    WeakReference<Field> member = field == null ? null : new WeakReference<>(field);
+    WeakReference<Member> member = through == null ? null : new WeakReference<>(through);
     samples.add(value);
     if (value instanceof DeviceArray<?> array) {
       Element element = ValueShape.elementOf(array.type());
@@ -112,8 +114,9 @@ final class CaptureList {
   }
 
   private Operand closure(int source, Object lambda) {
-    SerializedLambda description = Reflection.describe(lambda);
-    int described = ((Outside) add(Way.DESCRIPTION, source, 0, null, description)).source();
+    Method describer = Reflection.describer(lambda);
+    SerializedLambda description = Reflection.describe(lambda, describer);
+    int described = ((Outside) add(Way.DESCRIPTION, source, 0, describer, description)).source();
     List<Operand> captured = new ArrayList<>();
     for (int i = 0; i < description.getCapturedArgCount(); i++) {
       captured.add(add(Way.CAPTURE, described, i, null, description.getCapturedArg(i)));

@@ -46,12 +46,16 @@ final class Reflection {
         && object.getClass().isSynthetic();
   }
 
+  /** Returns the method by which a lambda describes itself, if its module lets us call it. */
+  static @Nullable Method describer(Object lambda) {
+    return WRITE_REPLACE.get(lambda.getClass()).orElse(null);
+  }
+
   /** Returns where a lambda's code is, and what it captured. */
-  static SerializedLambda describe(Object lambda) {
+  static SerializedLambda describe(Object lambda, @Nullable Method describer) {
     try {
-      Optional<Method> direct = WRITE_REPLACE.get(lambda.getClass());
-      if (direct.isPresent()) {
-        return (SerializedLambda) direct.get().invoke(lambda);
+      if (describer != null) {
+        return (SerializedLambda) describer.invoke(lambda);
       }
       // Serialization may call that method in any module, at several times the cost.
       try (Interceptor stream = new Interceptor()) {

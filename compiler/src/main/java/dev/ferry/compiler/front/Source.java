@@ -8,6 +8,8 @@ import dev.ferry.compiler.ir.ArraySlot;
 import java.lang.invoke.SerializedLambda;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parent the index of the source whose value this one is read from
  * @param index which of the call's lambdas, or which of a lambda's captures
+ * @param member the field, or the method by which a lambda describes itself
  * @param type the value's class, or null if the value is null or is a device array
  * @param slot where the program expects a device array of {@code elements}
  */
@@ -23,7 +26,7 @@ record Source(
     Way way,
     int parent,
     int index,
-    @Nullable WeakReference<Field> field,
+    @Nullable WeakReference<Member> member,
     @Nullable WeakReference<Class<?>> type,
     @Nullable DataType<?> elements,
     @Nullable ArraySlot slot) {
@@ -42,9 +45,10 @@ record Source(
     Object from = parent == NO_PARENT ? null : earlier[parent];
     return switch (way) {
       case ARGUMENT -> index == 0 ? lambda : combiner;
-      case DESCRIPTION -> Reflection.describe(requireNonNull(from));
+      case DESCRIPTION ->
+          Reflection.describe(requireNonNull(from), member == null ? null : (Method) member.get());
       case CAPTURE -> ((SerializedLambda) requireNonNull(from)).getCapturedArg(index);
-      case FIELD -> Reflection.read(requireNonNull(requireNonNull(field).get()), from);
+      case FIELD -> Reflection.read((Field) requireNonNull(requireNonNull(member).get()), from);
     };
   }
 

@@ -89,11 +89,16 @@ public final class Sweep {
     // Steps of several rows share what they load, and so do the steps of a tile that is square.
     long width = largest.height > 1 ? (long) Math.sqrt((double) items) : items;
     tileColumns = sideOf(width, largest.width, columns);
-    tileRows = sideOf(items / tileColumns, largest.height, rows);
-    mayRepeatItems = columns % largest.width > 1 && readsNothingWritten();
+    tileRows = sideOf(rows == 1 ? 1 : items / tileColumns, largest.height, rows);
+    mayRepeatItems = (columns & (largest.width - 1)) > 1 && readsNothingWritten();
     tileItemsWanted = items;
-    tilesDown = Math.ceilDiv(rows, tileRows);
-    tilesAcross = Math.ceilDiv(columns, tileColumns);
+    tilesDown = tilesAlong(rows, tileRows);
+    tilesAcross = tilesAlong(columns, tileColumns);
+  }
+
+  /** Divisions would be a good part of a launch that is one tile. */
+  private static long tilesAlong(long extent, int side) {
+    return extent == side ? 1 : Math.ceilDiv(extent, side);
   }
 
   private static int sideOf(long wanted, int step, long extent) {
@@ -131,9 +136,10 @@ public final class Sweep {
 
   private void walk(long from, long to, long[] arrays) {
     Walk walk = new Walk(this, loops, new Frame(host.symbols, words, arrays, tracer));
-    long column = from % tilesAcross * tileColumns;
-    long row = from / tilesAcross % tilesDown * tileRows;
-    long plane = from / tilesAcross / tilesDown;
+    long strip = from == 0 ? 0 : from / tilesAcross;
+    long plane = strip == 0 ? 0 : strip / tilesDown;
+    long row = (strip - plane * tilesDown) * tileRows;
+    long column = (from - strip * tilesAcross) * tileColumns;
     // Only the column can make a later tile's items lower, so its row's start bounds them all.
     for (long tile = from; tile < to && isNeeded(plane, row, 0); tile++) {
       int height = (int) Math.min(tileRows, rows - row);

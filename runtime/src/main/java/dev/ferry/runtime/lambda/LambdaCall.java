@@ -27,7 +27,6 @@ final class LambdaCall implements Invocation {
   /** By slot, with null for an array that is not touched. A fold's output comes last. */
   private final @Nullable View<?, ?, ?>[] views;
 
-  private final boolean[] written;
   private long bytes;
 
   LambdaCall(DeviceState device, Binding binding, Extents extents) {
@@ -35,14 +34,12 @@ final class LambdaCall implements Invocation {
     this.binding = binding;
     this.extents = extents;
     views = new View<?, ?, ?>[binding.foldInputs().firstArray() + 2];
-    written = new boolean[views.length];
-    for (Binding.ArrayUse use : binding.uses()) {
-      View<?, ?, ?> view = View.of(binding.array(use.slot()), "captured array");
-      if (use.reads()) {
+    for (ArraySlot slot : binding.slots()) {
+      View<?, ?, ?> view = View.of(binding.array(slot), "captured array");
+      if (binding.reads(slot.index())) {
         view.checkReadable();
       }
-      written[use.slot().index()] = use.writes();
-      add(use.slot().index(), view);
+      add(slot.index(), view);
     }
   }
 
@@ -53,12 +50,11 @@ final class LambdaCall implements Invocation {
           "The term at %s gives a %s, which %s cannot hold"
               .formatted(binding.name(), binding.shape().javaType().getSimpleName(), output));
     }
-    written[views.length - 1] = true;
     add(views.length - 1, output);
   }
 
   private void add(int index, View<?, ?, ?> view) {
-    if (written[index]) {
+    if (isWritten(index)) {
       view.checkWritable();
     }
     if (((ArrayStorage) view.storage()).home() != device) {
@@ -69,7 +65,7 @@ final class LambdaCall implements Invocation {
     for (int other = 0; other < index; other++) {
       if (views[other] instanceof View<?, ?, ?> earlier
           && earlier.storage() == view.storage()
-          && (written[index] || written[other])
+          && (isWritten(index) || isWritten(other))
           && !(earlier.type() == view.type() && Overlap.isSameBytes(earlier.shape(), view.shape()))
           && Overlap.sharesAByte(earlier.shape(), view.shape())) {
         throw new IllegalArgumentException(
@@ -87,6 +83,10 @@ final class LambdaCall implements Invocation {
     bytes += view.byteSize();
   }
 
+  private boolean isWritten(int index) {
+    return index == views.length - 1 || binding.writes(index);
+  }
+
   Binding binding() {
     return binding;
   }
@@ -100,7 +100,7 @@ final class LambdaCall implements Invocation {
   void register(Lane lane) {
     for (int i = 0; i < views.length; i++) {
       if (views[i] instanceof View<?, ?, ?> view) {
-        Use use = written[i] ? Use.WRITE : Use.READ;
+        Use use = isWritten(i) ? Use.WRITE : Use.READ;
         lane.use(((ArrayStorage) view.storage()).allocation(), view.shape(), use);
       }
     }
