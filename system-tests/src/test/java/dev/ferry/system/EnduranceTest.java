@@ -2,6 +2,7 @@ package dev.ferry.system;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.Gson;
 import dev.ferry.system.programs.Churn;
@@ -36,7 +37,7 @@ class EnduranceTest {
   })
   void mixedOperationsHoldNothingBack(
       Target target, String shared, int quick, int thorough, int soak) throws Exception {
-    Run.needs(target);
+    needs(target);
     String count = String.valueOf(Run.times(quick, thorough, soak));
     assertFlat(
         jvm()
@@ -47,7 +48,7 @@ class EnduranceTest {
   @ParameterizedTest
   @EnumSource(names = {"CPU", "OPENCL", "CUDA"})
   void aThousandDevicesHoldNothingBack(Target target) throws Exception {
-    Run.needs(target);
+    needs(target);
     // A GPU takes a good part of a second to make each context.
     int cycles = target == Target.CUDA ? Run.times(50, 1_000, 100) : 1_000;
     assertFlat(jvm().run(Cycles.class, target.name(), String.valueOf(cycles)));
@@ -68,6 +69,12 @@ class EnduranceTest {
     assertEquals(
         List.of("returning"),
         output.lines().filter(line -> !line.startsWith("CUDA stand-in: leaked")).toList());
+  }
+
+  private static void needs(Target target) {
+    assumeTrue(
+        target == Target.CPU || Run.THOROUGH, "It runs long. Add -Dferry.tck.thorough=true.");
+    Run.needs(target);
   }
 
   /** With the whole heap resident from the start, any growth is outside it. */

@@ -56,12 +56,14 @@ class RandomKernelsTest {
 
   @Test
   void cpuWithVectorsAgreesWithThePlainLoop() throws Exception {
+    // Few random kernels can run in vectors, so it takes this many to meet some.
+    int kernels = Math.max(KERNELS, 90);
     assertEquals(
-        KERNELS + " kernels agree",
+        kernels + " kernels agree",
         Jvm.fresh()
             .in(folder)
             .options("--add-modules", "jdk.incubator.vector", "-Xlog:class+load:file=loaded.txt")
-            .run(OnCpu.class, folder.toString(), "" + KERNELS, "" + Run.SEED)
+            .run(OnCpu.class, folder.toString(), "" + kernels, "" + Run.SEED)
             .lines()
             .getLast());
     assertTrue(

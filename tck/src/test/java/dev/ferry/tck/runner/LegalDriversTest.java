@@ -6,6 +6,7 @@ import static dev.ferry.tck.rig.Rig.MIB;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.tck.report.Outcome;
 import dev.ferry.tck.report.Report;
@@ -55,9 +56,15 @@ class LegalDriversTest {
   private static final Set<Legal> WITH_LAMBDAS =
       Set.of(Legal.HOST_AND_LATE, Legal.MINIMAL_AND_LATE);
 
+  private static final Set<Legal> IN_EVERY_BUILD =
+      Set.of(Legal.MINIMAL_AND_LATE, Legal.FULL_AND_LATE);
+
   @ParameterizedTest
   @EnumSource
   void legalDriverIsConformant(Legal legal) {
+    assumeTrue(
+        IN_EVERY_BUILD.contains(legal) || Request.of("toy").size() == Size.THOROUGH,
+        "It takes seconds. Add -Dferry.tck.thorough=true.");
     // Selection forks JVMs that never see the driver, so once is enough. Lambdas become C, which no
     // toy can run, or else host tasks, which all host toys run alike.
     String[] groups =
