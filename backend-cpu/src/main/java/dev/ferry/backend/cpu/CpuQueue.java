@@ -189,8 +189,6 @@ final class CpuQueue implements CommandQueue {
   }
 
   private static final class Task extends Command {
-    private static final Runnable DONE = () -> {};
-
     private Runnable task;
 
     Task(Runnable task) {
@@ -201,7 +199,7 @@ final class CpuQueue implements CommandQueue {
     void work() {
       // The queue keeps its last command, which must not keep the application's classes.
       Runnable code = task;
-      task = DONE;
+      task = () -> {};
       code.run();
     }
   }
