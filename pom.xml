@@ -21,6 +21,9 @@
     <module>backend-opencl</module>
     <module>backend-cuda</module>
     <module>extensions/interchange</module>
+    <module>extensions/blas</module>
+    <module>extensions/mpi</module>
+    <module>extensions/spark</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>cli</module>
@@ -82,6 +85,21 @@
       <dependency>
         <groupId>dev.ferry</groupId>
         <artifactId>ferry-interchange</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
+        <artifactId>ferry-blas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
+        <artifactId>ferry-mpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
+        <artifactId>ferry-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

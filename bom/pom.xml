@@ -53,6 +53,21 @@
       </dependency>
       <dependency>
         <groupId>dev.ferry</groupId>
+        <artifactId>ferry-blas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
+        <artifactId>ferry-mpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
+        <artifactId>ferry-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ferry</groupId>
         <artifactId>ferry-tck</artifactId>
         <version>${project.version}</version>
       </dependency>
