@@ -6,7 +6,7 @@
 
   <groupId>dev.ferry</groupId>
   <artifactId>ferry-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Ferry</name>
   <description>Moves typed arrays between the JVM and accelerators.</description>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.ferry</groupId>
     <artifactId>ferry-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>ferry-cli</artifactId>

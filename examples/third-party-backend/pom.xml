@@ -10,7 +10,7 @@
   <description>A small backend for Ferry, to copy and change.</description>
 
   <properties>
-    <ferry.version>0.1.0</ferry.version>
+    <ferry.version>0.2.0</ferry.version>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

@@ -63,7 +63,7 @@ public final class Ferry {
     return List.copyOf(Provider.discover());
   }
 
-  /** Returns Ferry's version, such as "0.1.0". */
+  /** Returns Ferry's version, such as "0.2.0". */
   public static String version() {
     return Engine.readVersion(name -> Ferry.class.getResourceAsStream(name));
   }
