@@ -30,12 +30,13 @@ final class BulkRows {
           default -> new Baseline("MemorySegment.copy", 0.95);
         };
     Baseline heap = backend.equals("cuda") ? new Baseline("JCuda", 1.3) : pinned;
+    Baseline device = backend.equals("cpu") ? new Baseline(pinned.name(), 0.97) : pinned;
     return List.of(
         row("upload-pinned", "up from pinned", pinned, (r, d) -> uploadPinned(r, Raw.of(r), d)),
         row("download-pinned", "down to pinned", pinned, (r, d) -> downloadPinned(r, Raw.of(r), d)),
         row("upload-heap", "up from the heap", heap, (r, d) -> uploadHeap(r, Raw.of(r), d)),
         row("download-heap", "down to the heap", heap, (r, d) -> downloadHeap(r, Raw.of(r), d)),
-        row("device-copy", "on the device", pinned, (r, d) -> deviceCopy(r, Raw.of(r), d)));
+        row("device-copy", "on the device", device, (r, d) -> deviceCopy(r, Raw.of(r), d)));
   }
 
   private static Row row(

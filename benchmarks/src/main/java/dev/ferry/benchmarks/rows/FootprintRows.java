@@ -1,7 +1,6 @@
 package dev.ferry.benchmarks.rows;
 
 import static dev.ferry.DataType.FLOAT64;
-import static dev.ferry.benchmarks.rows.Rows.KIB;
 import static dev.ferry.benchmarks.rows.Rows.MIB;
 
 import com.google.common.reflect.Reflection;
@@ -18,6 +17,7 @@ import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Gauge;
+import dev.ferry.benchmarks.harness.Uploads;
 import dev.ferry.spi.Backend;
 import dev.ferry.spi.Driver;
 import java.lang.foreign.MemorySegment;
@@ -64,7 +64,8 @@ final class FootprintRows {
 
   /** Counts what every thread allocates, once the code is compiled. */
   private static double heapForACopy(Rig rig) {
-    Contender contender = SmallCopyRows.ferryUploads(rig, rig.noise(rig.size(1000, 20) * KIB));
+    Contender contender =
+        SmallCopyRows.ferryUploads(rig, Uploads.neighbouring(rig, rig.size(1000, 20)));
     int turns = rig.size(200, 2);
     double each = 0;
     for (int pass = 0; pass < 2; pass++) {
@@ -84,7 +85,8 @@ final class FootprintRows {
   }
 
   private static double newThreads(Rig rig) {
-    Contender contender = SmallCopyRows.ferryUploads(rig, rig.noise(rig.size(1000, 20) * KIB));
+    Contender contender =
+        SmallCopyRows.ferryUploads(rig, Uploads.neighbouring(rig, rig.size(1000, 20)));
     long before = THREADS.getTotalStartedThreadCount();
     contender.work().run();
     long started = THREADS.getTotalStartedThreadCount() - before;

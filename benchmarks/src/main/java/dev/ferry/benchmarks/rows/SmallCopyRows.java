@@ -15,11 +15,13 @@ import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Baseline;
 import dev.ferry.benchmarks.harness.Row.Race;
+import dev.ferry.benchmarks.harness.Uploads;
 import dev.ferry.benchmarks.raw.OpenClDowncall;
 import dev.ferry.benchmarks.raw.RawAparapi;
 import dev.ferry.benchmarks.raw.RawCuda;
 import dev.ferry.benchmarks.raw.RawOpenCl;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import jcuda.driver.CUdeviceptr;
@@ -39,11 +41,18 @@ final class SmallCopyRows {
     return List.of(
         new Race(
             "small-uploads",
-            "1,000 queued 1 KiB uploads",
+            "1,000 neighbouring 1 KiB uploads",
             Need.real("opencl"),
             0,
-            List.of(new Baseline("non-blocking JOCL", 6), new Baseline("bare downcalls", 0.8)),
-            SmallCopyRows::smallUploads),
+            List.of(new Baseline("non-blocking JOCL", 6), new Baseline("bare downcalls", 3)),
+            rig -> smallUploads(rig, Uploads.neighbouring(rig, rig.size(COPIES, 20)))),
+        new Race(
+            "scattered-uploads",
+            "1,000 scattered 1 KiB uploads",
+            Need.real("opencl"),
+            0,
+            List.of(new Baseline("non-blocking JOCL"), new Baseline("bare downcalls", 1.5)),
+            rig -> smallUploads(rig, Uploads.scattered(rig, rig.size(COPIES, 20)))),
         new Race(
             "round-trip",
             "1 KiB heap array up and back",
@@ -77,52 +86,59 @@ final class SmallCopyRows {
             SmallCopyRows::queuedCopy));
   }
 
-  /** Uploads each KiB of {@code data} from pinned memory to a sub-buffer of its own. */
-  static Contender ferryUploads(Rig rig, byte[] data) {
-    DeviceArray<Byte> target = rig.zeros(INT8, data.length);
-    List<NdArray<Byte>> sources = Rows.pieces(rig.pinned(data), KIB);
-    List<NdArray<Byte>> targets = Rows.pieces(target, KIB);
+  /** Uploads from pinned memory, between sub-buffers that were made beforehand. */
+  static Contender ferryUploads(Rig rig, Uploads uploads) {
+    NdArray<Byte> source = rig.pinned(uploads.source());
+    NdArray<Byte> target = rig.onDevice(HostArray.of(uploads.background()));
+    List<NdArray<Byte>> sources = new ArrayList<>();
+    List<NdArray<Byte>> targets = new ArrayList<>();
+    for (int i = 0; i < uploads.count(); i++) {
+      sources.add(source.subBuffer(uploads.sourceOffset(i), Uploads.BYTES));
+      targets.add(target.subBuffer(uploads.targetOffset(i), Uploads.BYTES));
+    }
     Stream stream = rig.stream();
     return rig.contender(
-        sources.size(), () -> Rows.copyEach(stream, sources, targets), data, target);
+        uploads.count(), () -> Rows.copyEach(stream, sources, targets), uploads.expected(), target);
   }
 
-  private static List<Contender> smallUploads(Rig rig) {
-    byte[] data = rig.noise(rig.size(COPIES, 20) * KIB);
+  private static List<Contender> smallUploads(Rig rig, Uploads uploads) {
     RawOpenCl raw = new RawOpenCl(rig);
-    return List.of(ferryUploads(rig, data), joclUploads(raw, data), downcallUploads(raw, data));
+    return List.of(
+        ferryUploads(rig, uploads), joclUploads(raw, uploads), downcallUploads(raw, uploads));
   }
 
-  private static Contender joclUploads(RawOpenCl raw, byte[] data) {
-    Pointer pinned = Pointer.to(raw.pinned(data));
-    Pointer[] sources = new Pointer[data.length / KIB];
-    Arrays.setAll(sources, i -> pinned.withByteOffset((long) i * KIB));
-    cl_mem target = raw.allocate(data.length);
+  private static Contender joclUploads(RawOpenCl raw, Uploads uploads) {
+    Pointer pinned = Pointer.to(raw.pinned(uploads.source()));
+    Pointer[] sources = new Pointer[uploads.count()];
+    Arrays.setAll(sources, i -> pinned.withByteOffset(uploads.sourceOffset(i)));
+    cl_mem target = raw.onDevice(uploads.background());
     Runnable work =
         () -> {
           for (int i = 0; i < sources.length; i++) {
+            long at = uploads.targetOffset(i);
             RawOpenCl.check(
                 CL.clEnqueueWriteBuffer(
-                    raw.queue(), target, false, (long) i * KIB, KIB, sources[i], 0, null, null));
+                    raw.queue(), target, false, at, KIB, sources[i], 0, null, null));
           }
           raw.finish();
         };
-    return raw.contender(sources.length, work, data, target);
+    return raw.contender(sources.length, work, uploads.expected(), target);
   }
 
-  private static Contender downcallUploads(RawOpenCl raw, byte[] data) {
-    long source = raw.segment(raw.pinned(data)).address();
-    cl_mem target = raw.allocate(data.length);
+  private static Contender downcallUploads(RawOpenCl raw, Uploads uploads) {
+    long source = raw.segment(raw.pinned(uploads.source())).address();
+    cl_mem target = raw.onDevice(uploads.background());
     long queue = raw.queue().getNativePointer();
     long buffer = target.getNativePointer();
     Runnable work =
         () -> {
-          for (long offset = 0; offset < data.length; offset += KIB) {
-            OpenClDowncall.upload(queue, source + offset, buffer, offset, KIB);
+          for (int i = 0; i < uploads.count(); i++) {
+            OpenClDowncall.upload(
+                queue, source + uploads.sourceOffset(i), buffer, uploads.targetOffset(i), KIB);
           }
           raw.finish();
         };
-    return raw.contender(data.length / KIB, work, data, target);
+    return raw.contender(uploads.count(), work, uploads.expected(), target);
   }
 
   private static Contender ferryRoundTrips(Rig rig, byte[] data, int trips) {
@@ -162,7 +178,8 @@ final class SmallCopyRows {
 
   /** This driver moves nothing, so the contenders have no data to check. */
   private static List<Contender> queuedCopy(Rig rig) {
-    byte[] data = rig.noise(COPIES * KIB);
+    Uploads uploads = Uploads.neighbouring(rig, COPIES);
+    byte[] data = uploads.source();
     RawCuda raw = new RawCuda(rig);
     jcuda.Pointer pinned = raw.pinned(data);
     CUdeviceptr buffer = raw.allocate(data.length);
@@ -177,7 +194,7 @@ final class SmallCopyRows {
           }
         };
     return List.of(
-        new Contender(COPIES, ferryUploads(rig, data).work(), () -> {}),
+        new Contender(COPIES, ferryUploads(rig, uploads).work(), () -> {}),
         new Contender(COPIES, () -> raw.finish(calls), () -> {}));
   }
 }

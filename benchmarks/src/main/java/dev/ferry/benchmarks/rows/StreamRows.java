@@ -56,7 +56,7 @@ final class StreamRows {
             "64 KiB copies, alternating streams",
             Need.real("opencl"),
             HOP_BYTES,
-            List.of(new Baseline("JOCL with events", 0.9)),
+            List.of(new Baseline("JOCL with events", 0.95)),
             rig -> List.of(ferryHops(rig), joclHops(rig))),
         new Race(
             "launch",
