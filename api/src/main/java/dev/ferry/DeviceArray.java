@@ -20,6 +20,12 @@ public interface DeviceArray<T> extends NdArray<T>, AutoCloseable {
   boolean isOpen();
 
   /**
+   * Returns whether any byte lies in both this view and {@code other}. Views that only interleave,
+   * as the even and the odd elements do, do not overlap. It does not wait.
+   */
+  boolean overlaps(DeviceArray<?> other);
+
+  /**
    * Returns one element.
    *
    * @throws IllegalArgumentException if there is not one index an axis, or this view is {@code

@@ -41,6 +41,11 @@ final class Settings {
           "infinity",
           "max",
           "default");
+
+  /** What the extensions read. They cannot be asked, since the API does not know them. */
+  private static final Set<String> OF_EXTENSIONS =
+      Set.of("ferry.blas.clblast", "ferry.blas.cublas", "ferry.blas.openblas");
+
   private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 
   private Settings() {}
@@ -81,6 +86,7 @@ final class Settings {
     for (String name : System.getProperties().stringPropertyNames()) {
       if (name.toLowerCase(Locale.ROOT).startsWith("ferry.")
           && !name.startsWith("ferry.tck.")
+          && !OF_EXTENSIONS.contains(name)
           && !known.contains(name)) {
         warnOnce(
             "Nothing reads the property "

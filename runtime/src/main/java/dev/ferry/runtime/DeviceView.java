@@ -10,6 +10,7 @@ import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.copy.Elements;
 import dev.ferry.runtime.device.ArrayStorage;
+import dev.ferry.runtime.plan.Overlap;
 import java.lang.foreign.MemorySegment;
 
 /** A device array, or a view of one. */
@@ -63,6 +64,12 @@ final class DeviceView<T> extends View<T, ArrayStorage, DeviceArray<T>> implemen
   @Override
   public DeviceArray<?> owner() {
     return owner;
+  }
+
+  @Override
+  public boolean overlaps(DeviceArray<?> other) {
+    View<?, ?, ?> view = View.of(other, "other array");
+    return storage() == view.storage() && Overlap.sharesAByte(shape(), view.shape());
   }
 
   @Override
