@@ -25,6 +25,10 @@
       <artifactId>ferry-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-backend-cpu</artifactId>
       <scope>test</scope>

@@ -1,0 +1,177 @@
+package dev.ferry.blas;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ferry.ComplexDouble;
+import dev.ferry.ComplexFloat;
+import dev.ferry.DataType;
+import java.util.Map;
+
+/**
+ * The sums and products of one element type. A kernel that captures one is compiled for its class,
+ * so one lambda serves all four types at no cost.
+ */
+interface Arithmetic<T> {
+  Map<DataType<?>, Arithmetic<?>> BY_TYPE =
+      Map.of(
+          DataType.FLOAT32, new Floats(),
+          DataType.FLOAT64, new Doubles(),
+          DataType.COMPLEX64, new ComplexFloats(),
+          DataType.COMPLEX128, new ComplexDoubles());
+
+  @SuppressWarnings("unchecked") // The map pairs each type with its own.
+  static <T> Arithmetic<T> of(DataType<T> type) {
+    return (Arithmetic<T>) requireNonNull(BY_TYPE.get(type));
+  }
+
+  T zero();
+
+  T one();
+
+  T plus(T x, T y);
+
+  T times(T x, T y);
+
+  /** Returns whether {@code x} is zero of either sign. */
+  boolean isZero(T x);
+
+  default T conjugate(T x) {
+    return x;
+  }
+
+  default boolean isComplex() {
+    return false;
+  }
+
+  /** Of {@code FLOAT32}. */
+  final class Floats implements Arithmetic<Float> {
+    @Override
+    public Float zero() {
+      return 0f;
+    }
+
+    @Override
+    public Float one() {
+      return 1f;
+    }
+
+    @Override
+    public Float plus(Float x, Float y) {
+      return x + y;
+    }
+
+    @Override
+    public Float times(Float x, Float y) {
+      return x * y;
+    }
+
+    @Override
+    public boolean isZero(Float x) {
+      return x == 0;
+    }
+  }
+
+  /** Of {@code FLOAT64}. */
+  final class Doubles implements Arithmetic<Double> {
+    @Override
+    public Double zero() {
+      return 0.0;
+    }
+
+    @Override
+    public Double one() {
+      return 1.0;
+    }
+
+    @Override
+    public Double plus(Double x, Double y) {
+      return x + y;
+    }
+
+    @Override
+    public Double times(Double x, Double y) {
+      return x * y;
+    }
+
+    @Override
+    public boolean isZero(Double x) {
+      return x == 0;
+    }
+  }
+
+  /** Of {@code COMPLEX64}. */
+  final class ComplexFloats implements Arithmetic<ComplexFloat> {
+    @Override
+    public ComplexFloat zero() {
+      return new ComplexFloat(0, 0);
+    }
+
+    @Override
+    public ComplexFloat one() {
+      return new ComplexFloat(1, 0);
+    }
+
+    @Override
+    public ComplexFloat plus(ComplexFloat x, ComplexFloat y) {
+      return x.plus(y);
+    }
+
+    @Override
+    public ComplexFloat times(ComplexFloat x, ComplexFloat y) {
+      return x.times(y);
+    }
+
+    @Override
+    public boolean isZero(ComplexFloat x) {
+      return x.re() == 0 && x.im() == 0;
+    }
+
+    @Override
+    public ComplexFloat conjugate(ComplexFloat x) {
+      return x.conjugate();
+    }
+
+    @Override
+    public boolean isComplex() {
+      return true;
+    }
+  }
+
+  /** Of {@code COMPLEX128}. */
+  final class ComplexDoubles implements Arithmetic<ComplexDouble> {
+    @Override
+    public ComplexDouble zero() {
+      return new ComplexDouble(0, 0);
+    }
+
+    @Override
+    public ComplexDouble one() {
+      return new ComplexDouble(1, 0);
+    }
+
+    @Override
+    public ComplexDouble plus(ComplexDouble x, ComplexDouble y) {
+      return x.plus(y);
+    }
+
+    @Override
+    public ComplexDouble times(ComplexDouble x, ComplexDouble y) {
+      return x.times(y);
+    }
+
+    @Override
+    public boolean isZero(ComplexDouble x) {
+      return x.re() == 0 && x.im() == 0;
+    }
+
+    @Override
+    public ComplexDouble conjugate(ComplexDouble x) {
+      return x.conjugate();
+    }
+
+    @Override
+    public boolean isComplex() {
+      return true;
+    }
+  }
+}
