@@ -293,7 +293,7 @@ final class RuntimeDevice implements Device {
   @Override
   public void close() {
     Callbacks.checkOutside();
-    state.close();
+    state.close(() -> {});
     mappings.clear();
   }
 

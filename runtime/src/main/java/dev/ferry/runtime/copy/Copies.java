@@ -27,11 +27,7 @@ public final class Copies {
   /** Copies {@code source} to {@code target} on a stream (COPY-1 to COPY-5). */
   public static void copy(Lane lane, View<?, ?, ?> source, View<?, ?, ?> target) {
     lane.checkUsable();
-    source.checkReadable();
-    target.checkWritable();
-    if (source.type() != target.type() || !source.shape().hasExtentsOf(target.shape())) {
-      throw mismatch(source, target);
-    }
+    check(source, target);
     if (FlightRecorder.isInitialized()) {
       CopyEvent event = new CopyEvent();
       event.begin();
@@ -39,6 +35,14 @@ public final class Copies {
       event.commit(lane.timeline().name(), activity(source, target), source, target);
     } else {
       route(lane, source, target);
+    }
+  }
+
+  static void check(View<?, ?, ?> source, View<?, ?, ?> target) {
+    source.checkReadable();
+    target.checkWritable();
+    if (source.type() != target.type() || !source.shape().hasExtentsOf(target.shape())) {
+      throw mismatch(source, target);
     }
   }
 
@@ -202,14 +206,14 @@ public final class Copies {
     return view.storage() instanceof ArrayStorage storage && !(storage instanceof PinnedStorage);
   }
 
-  private static Activity activity(View<?, ?, ?> source, View<?, ?, ?> target) {
+  static Activity activity(View<?, ?, ?> source, View<?, ?, ?> target) {
     if (isOnDevice(source)) {
       return isOnDevice(target) ? Activity.DEVICE_COPY : Activity.DOWNLOAD;
     }
     return isOnDevice(target) ? Activity.UPLOAD : Activity.HOST_COPY;
   }
 
-  private static String name(View<?, ?, ?> source, View<?, ?, ?> target) {
+  static String name(View<?, ?, ?> source, View<?, ?, ?> target) {
     boolean download = isOnDevice(source) && !isOnDevice(target);
     String preferred = (download ? source : target).name();
     return preferred.equals(Storage.UNNAMED) ? (download ? target : source).name() : preferred;

@@ -252,8 +252,11 @@ public final class DeviceState {
     return started;
   }
 
-  /** Waits for all work and frees everything, whether or not the device has failed (LIFE-5). */
-  public void close() {
+  /**
+   * Waits for all work and frees everything, whether or not the device has failed (LIFE-5). {@code
+   * whenIdle} runs after the queues are closed, and before the kernels and the memory are.
+   */
+  public void close(Runnable whenIdle) {
     synchronized (closing) {
       if (closed) {
         return;
@@ -268,6 +271,7 @@ public final class DeviceState {
         resources.closeAll();
       }
       timelines.close();
+      whenIdle.run();
       kernels.closeAll();
       CompletableFuture<Void> unheld =
           CompletableFuture.allOf(holds.values().toArray(CompletableFuture<?>[]::new));

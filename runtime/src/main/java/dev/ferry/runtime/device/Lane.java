@@ -6,6 +6,7 @@ import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.order.Claim;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Fence;
+import dev.ferry.runtime.order.Tally;
 import dev.ferry.runtime.order.Timeline;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.profile.Recorder;
@@ -103,7 +104,12 @@ public final class Lane {
 
   /** Fixes the operation's place in the order of all operations. */
   public void register() {
-    timeline.register(claim);
+    register(1);
+  }
+
+  /** Fixes one place for several operations, which {@link #finishAll} ends. */
+  public void register(int operations) {
+    timeline.register(claim, operations);
     stage = Stage.REGISTERED;
     recorder = device.recorder();
   }
@@ -147,6 +153,17 @@ public final class Lane {
     if (recorder != null) {
       profile(recorder, activity, name, bytes);
     } else if (bytes >= LARGE_BYTES && queued && hasPeers.getAsBoolean()) {
+      queue.fence();
+    }
+  }
+
+  /** Does as {@link #finish} for operations that were called before any open profile began. */
+  public void finishAll(Tally totals, long bytes) {
+    stage = Stage.FINISHED;
+    startFence = null;
+    timeline.submit();
+    timeline.tally().addAll(totals);
+    if (bytes >= LARGE_BYTES && hasPeers.getAsBoolean()) {
       queue.fence();
     }
   }

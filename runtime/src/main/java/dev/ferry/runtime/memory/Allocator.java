@@ -194,6 +194,16 @@ public final class Allocator {
     return block;
   }
 
+  /** Returns device memory outside the pools, for the caller to {@link #free}. It never waits. */
+  public Block unpooled(long byteSize) {
+    return blocks.allocate(Space.DEVICE, byteSize);
+  }
+
+  /** Frees a block from {@link #unpooled}, which no queued command uses. */
+  public void free(Block unpooled) {
+    blocks.free(unpooled);
+  }
+
   /** Returns the pinned slots through which plain host memory moves. */
   public StagingRing staging() {
     return staging;

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +89,16 @@ public final class Commands {
     addWithRetries(
         driver -> {
           driver.launch(kernel, workItems, arguments);
+          return true;
+        });
+  }
+
+  /** Makes one driver call that stands for several commands. It throws as {@link #launch} does. */
+  public void launchAll(int commands, Consumer<CommandQueue> call) {
+    addWithRetries(
+        driver -> {
+          call.accept(driver);
+          count += commands - 1;
           return true;
         });
   }

@@ -154,6 +154,16 @@ public abstract class Lease {
     fresh = false;
   }
 
+  /** Throws what a claim of the range would throw now. The block is settled. */
+  public final void checkClaimable(long from, long to, Use use) {
+    hazards.lock();
+    try {
+      checkUsable(from, to, use);
+    } finally {
+      hazards.unlock();
+    }
+  }
+
   /** Throws if the lease has ended, or the range is on loan. The hazards are locked. */
   final void checkUsable(long from, long to, Use use) {
     if (!open) {

@@ -19,7 +19,8 @@ public final class Tally {
     raise(2 * activity.ordinal() + 1, bytes);
   }
 
-  void addAll(Tally other) {
+  /** Counts all the operations of {@code other}. */
+  public void addAll(Tally other) {
     for (int index = 0; index < FIGURES; index++) {
       raise(index, other.figures.getOpaque(index));
     }

@@ -142,7 +142,8 @@ public final class Timeline extends Sequence {
   /** Says that this turn's operation, if any, has all its commands, so that a fence covers it. */
   public void submit() {
     long operation = registered;
-    if (operation != submitted) {
+    long before = submitted;
+    if (operation != before) {
       if (commands.isIdle()) {
         completeThrough(operation);
       }
@@ -150,17 +151,17 @@ public final class Timeline extends Sequence {
       if (submissionWaiters.get() > 0) {
         signalSubmission();
       }
-      if (operation % SHRINK_INTERVAL == 0) {
+      if (operation / SHRINK_INTERVAL != before / SHRINK_INTERVAL) {
         grownLogs.removeIf(RangeLog::shrinkIfFinished);
       }
     }
   }
 
-  /** Registers {@code claim} as the next operation. */
-  public void register(Claim claim) {
+  /** Registers {@code claim} for the next so many operations, which finish together. */
+  public void register(Claim claim, int operations) {
     commands.admitOperation();
-    claim.register(this, registered + 1);
-    registered++;
+    claim.register(this, registered + operations);
+    registered += operations;
   }
 
   /** Holds later commands until an operation of another sequence has finished. */
