@@ -26,7 +26,7 @@ public final class RuntimeEngine implements Engine {
     try {
       return new RuntimeDevice(state, placement, options);
     } catch (RuntimeException | Error e) {
-      state.close();
+      state.close(() -> {});
       throw e;
     }
   }
