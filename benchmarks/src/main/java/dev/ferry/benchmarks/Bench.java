@@ -10,6 +10,7 @@ import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Gauge;
 import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.harness.Setting;
+import dev.ferry.benchmarks.python.Interpreter;
 import java.util.List;
 import java.util.Optional;
 
@@ -40,6 +41,9 @@ record Bench(DeviceInfo device, Setting setting) {
         setting.effort() == Effort.FULL
             || race.id().contains("aparapi")
             || !race.jvmOptions().isEmpty();
+    if (setting.effort() == Effort.FULL) {
+      Interpreter.stopAll();
+    }
     return Result.of(race, Timing.of(race, device.selector(), setting.effort(), forks ? 1 : 0));
   }
 

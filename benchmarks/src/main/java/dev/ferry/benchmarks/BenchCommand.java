@@ -1,5 +1,6 @@
 package dev.ferry.benchmarks;
 
+import com.google.common.base.Stopwatch;
 import dev.ferry.Device;
 import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
@@ -84,7 +85,10 @@ public final class BenchCommand implements Callable<Integer> {
     PrintWriter table = json ? spec.commandLine().getErr() : out;
     table.println(report.heading());
     for (Row row : rows) {
-      for (Result result : bench.run(row)) {
+      Stopwatch watch = Stopwatch.createStarted();
+      List<Result> results = bench.run(row);
+      report.seconds().put(row.id(), watch.elapsed().toMillis() / 1e3);
+      for (Result result : results) {
         report.results().add(result);
         if (result.status() != Status.SKIPPED) {
           table.println(Report.line(result));

@@ -9,6 +9,7 @@ import dev.ferry.benchmarks.Result.Reading;
 import dev.ferry.benchmarks.Result.Status;
 import dev.ferry.benchmarks.harness.Effort;
 import dev.ferry.benchmarks.harness.Need;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -17,7 +18,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The results of one run, with what they were measured on. */
+/**
+ * The results of one run, what they were measured on, and the seconds that each row took in all.
+ */
 record Report(
     int formatVersion,
     String ferryVersion,
@@ -27,7 +30,8 @@ record Report(
     String driver,
     boolean standIn,
     Effort effort,
-    List<Result> results) {
+    List<Result> results,
+    Map<String, Double> seconds) {
 
   /** Starts a report with no results. */
   static Report on(DeviceInfo device, Effort effort) {
@@ -40,7 +44,8 @@ record Report(
         device.driver(),
         Need.isStandIn(device),
         effort,
-        new ArrayList<>());
+        new ArrayList<>(),
+        new LinkedHashMap<>());
   }
 
   String json() {
@@ -70,7 +75,7 @@ record Report(
           speed(c.bytes(), c.ferryNanos()),
           c.baseline(),
           speed(c.bytes(), c.baselineNanos()),
-          format("%.2fx", c.ratio()),
+          digits(c.ratio(), 3) + "x",
           c.target() == null ? "" : format("%.2fx", c.target()),
           c.target() == null ? "" : verdict);
     }
@@ -85,7 +90,7 @@ record Report(
   }
 
   private static String line(Object... cells) {
-    return format("%-22s  %-34s  %10s  %-23s  %10s  %7s  %7s  %s", cells).stripTrailing();
+    return format("%-22s  %-34s  %11s  %-23s  %11s  %7s  %7s  %s", cells).stripTrailing();
   }
 
   /** Returns the skipped rows, by reason, and the totals. */
@@ -113,9 +118,18 @@ record Report(
 
   private static String speed(long bytes, double nanos) {
     if (bytes > 0) {
-      return format("%.2f GB/s", bytes / nanos);
+      return digits(bytes / nanos, 4) + " GB/s";
     }
-    return nanos < 1000 ? format("%.0f ns", nanos) : format("%.2f us", nanos / 1000);
+    if (nanos < 1e3) {
+      return digits(nanos, 4) + " ns";
+    }
+    return nanos < 1e6 ? digits(nanos / 1e3, 4) + " us" : digits(nanos / 1e6, 4) + " ms";
+  }
+
+  /** A line's speeds have a digit more than its ratio, so that they bear it out as printed. */
+  private static String digits(double value, int count) {
+    return new BigDecimal(String.format(Locale.ROOT, "%." + (count - 1) + "e", value))
+        .toPlainString();
   }
 
   /** Formats with a decimal point, whatever the user's locale. */

@@ -33,7 +33,7 @@ record Result(
     FAILED
   }
 
-  /** Times are for one operation, and ratios are Ferry's speed over the baseline's. */
+  /** Times are for one operation, and the ratio is the baseline's time over Ferry's. */
   record Comparison(
       String baseline,
       long bytes,
@@ -62,17 +62,19 @@ record Result(
     List<Result> results = new ArrayList<>();
     for (Baseline baseline : race.baselines()) {
       int contender = results.size() + 1;
-      double ratio = timing.ratio(contender, 2);
+      double ferryNanos = timing.nanos(0, contender);
+      double baselineNanos = timing.nanos(contender, contender);
+      double ratio = baselineNanos / ferryNanos;
       Double target = baseline.target().isPresent() ? baseline.target().getAsDouble() : null;
       Comparison comparison =
           new Comparison(
               baseline.name(),
               race.bytes(),
-              timing.nanos(0),
-              timing.nanos(contender),
+              ferryNanos,
+              baselineNanos,
               ratio,
-              timing.ratio(contender, 1),
-              timing.ratio(contender, 3),
+              timing.quartile(contender, 1),
+              timing.quartile(contender, 3),
               target);
       Status status =
           target == null ? Status.MEASURED : ratio >= target ? Status.MET : Status.MISSED;

@@ -8,7 +8,10 @@ import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.rows.GrowthRows;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.runner.Runner;
@@ -72,17 +75,31 @@ final class Timing {
     }
   }
 
-  /** Returns a contender's median. Ferry is contender 0. */
-  double nanos(int contender) {
-    return Quantiles.median().compute(nanos[contender]);
+  /**
+   * Returns the time of {@code contender} in the rounds that are typical of Ferry, contender 0,
+   * against {@code baseline}: the middle half, when they are sorted by that ratio. It is their
+   * geometric mean, so the quotient of two such times is also the mean of the rounds' own ratios.
+   */
+  double nanos(int contender, int baseline) {
+    double[] ratios = ratios(baseline);
+    int outliers = (ratios.length + 1) / 4;
+    return Math.exp(
+        IntStream.range(0, ratios.length)
+            .boxed()
+            .sorted(Comparator.comparingDouble(round -> ratios[round]))
+            .skip(outliers)
+            .limit(ratios.length - 2L * outliers)
+            .collect(Collectors.averagingDouble(round -> Math.log(nanos[contender][round]))));
   }
 
-  /**
-   * Returns quartile 1, 2 or 3, over the rounds, of Ferry's speed as a multiple of a contender's.
-   */
-  double ratio(int contender, int quartile) {
+  /** Returns quartile 1 or 3, over the rounds, of Ferry's speed as a multiple of a baseline's. */
+  double quartile(int baseline, int index) {
+    return Quantiles.quartiles().index(index).compute(ratios(baseline));
+  }
+
+  private double[] ratios(int baseline) {
     double[] ratios = new double[nanos[0].length];
-    Arrays.setAll(ratios, round -> nanos[contender][round] / nanos[0][round]);
-    return Quantiles.quartiles().index(quartile).compute(ratios);
+    Arrays.setAll(ratios, round -> nanos[baseline][round] / nanos[0][round]);
+    return ratios;
   }
 }

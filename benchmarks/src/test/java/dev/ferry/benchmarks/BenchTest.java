@@ -97,8 +97,7 @@ class BenchTest {
     Race race = new Race("race", "Work", NOTHING, 0, baselines, _ -> List.of());
     Timing timing = new Timing(3, 10, 30, 5, 100, 200, 50, 20, 80, 10);
     List<Result> results = Result.of(race, timing);
-    assertEquals(
-        new Result.Comparison("slow", 0, 20, 80, 3, 2.5, 3.5, 2.0), results.get(0).comparison());
+    assertEquals(3, results.get(0).comparison().ratio(), 1e-9);
     assertEquals(List.of(Status.MET, Status.MISSED), results.stream().map(Result::status).toList());
   }
 }

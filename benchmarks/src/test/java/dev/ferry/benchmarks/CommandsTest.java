@@ -54,7 +54,7 @@ class CommandsTest {
         JsonParser.parseString(out.toString()).getAsJsonObject().getAsJsonArray("results");
     assertEquals(2, results.size());
     JsonObject skipped = results.get(0).getAsJsonObject();
-    assertEquals("needs -Dferry.backend=opencl", skipped.get("reason").getAsString());
+    assertEquals("needs -Dferry.backend=opencl or cuda", skipped.get("reason").getAsString());
     JsonObject timed = results.get(1).getAsJsonObject().getAsJsonObject("comparison");
     assertTrue(timed.get("ratio").getAsDouble() > 0, timed::toString);
   }

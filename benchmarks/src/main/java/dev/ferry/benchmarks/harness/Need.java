@@ -18,10 +18,19 @@ public interface Need {
               ? Optional.of("needs a real driver, and this is a stand-in")
               : Optional.empty();
 
+  /** Rules out a stand-in driver even for a check, as no other library runs on one. */
+  Need NO_STAND_IN =
+      that(device -> !isStandIn(device), "needs a real driver, and this is a stand-in");
+
   /** Asks for kernels. */
   Need KERNELS =
       (device, setting) ->
           device.unsupportedReason(Capability.KERNELS).map(why -> "needs kernels: " + why);
+
+  /** Asks for doubles in kernels. */
+  Need DOUBLES =
+      (device, setting) ->
+          device.unsupportedReason(Capability.FLOAT64_KERNELS).map(why -> "needs doubles: " + why);
 
   /** Asks for Aparapi, and a device for it. */
   Need APARAPI =

@@ -2,6 +2,7 @@ package dev.ferry.benchmarks.harness;
 
 import static dev.ferry.DataType.INT8;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.DataType;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
 
 /** An open device, random data, and everything that a row must close afterwards. */
 public final class Rig implements AutoCloseable {
@@ -66,6 +68,11 @@ public final class Rig implements AutoCloseable {
     byte[] bytes = new byte[byteSize];
     random.nextBytes(bytes);
     return bytes;
+  }
+
+  /** Returns new normally distributed numbers, among which nearly every addition rounds. */
+  public double[] gaussians(int count) {
+    return DoubleStream.generate(random::nextGaussian).limit(count).toArray();
   }
 
   /** Returns a new device array of zeros. */
@@ -156,6 +163,20 @@ public final class Rig implements AutoCloseable {
                   expected.byteSize(),
                   arrived.get(JAVA_BYTE, index),
                   expected.get(JAVA_BYTE, index)));
+    }
+  }
+
+  /**
+   * Throws unless {@code arrived} holds doubles that are within {@code error} of those expected.
+   */
+  public static void expectNear(double[] expected, MemorySegment arrived, double error) {
+    for (int i = 0; i < expected.length; i++) {
+      double value = arrived.getAtIndex(JAVA_DOUBLE_UNALIGNED, i);
+      if (!(Math.abs(value - expected[i]) <= error)) {
+        throw new IllegalStateException(
+            "Wrong data arrived: element %s of %s is %s, not %s"
+                .formatted(i, expected.length, value, expected[i]));
+      }
     }
   }
 

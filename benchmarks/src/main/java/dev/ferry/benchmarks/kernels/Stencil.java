@@ -54,6 +54,16 @@ public final class Stencil implements Workload {
     }
   }
 
+  /** Returns the cube that is read. */
+  public HostArray<Double> source() {
+    return HostArray.of(source).reshape(n, n, n);
+  }
+
+  /** Returns the bytes of the cube that is written, which starts as zeros. */
+  public MemorySegment expected() {
+    return MemorySegment.ofArray(expected);
+  }
+
   @Override
   public Contender lambda() {
     DeviceArray<Double> x = rig.onDevice(HostArray.of(source)).reshape(n, n, n);

@@ -10,7 +10,7 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 
 /** {@code clEnqueueWriteBuffer} with no binding in between: the least that Java can pay. */
-public final class OpenClDowncall {
+final class OpenClDowncall {
   private static final MethodHandle WRITE =
       Linker.nativeLinker()
           .downcallHandle(
@@ -23,7 +23,7 @@ public final class OpenClDowncall {
   private OpenClDowncall() {}
 
   /** Queues an upload without blocking. */
-  public static void upload(long queue, long source, long target, long offset, long byteSize) {
+  static void upload(long queue, long source, long target, long offset, long byteSize) {
     int status;
     try {
       status = (int) WRITE.invokeExact(queue, target, 0, offset, byteSize, source, 0, 0L, 0L);

@@ -5,6 +5,8 @@ import java.lang.foreign.MemorySegment;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUevent_flags;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.driver.CUstream_flags;
@@ -17,15 +19,28 @@ import jcuda.driver.JCudaDriver;
 public final class RawCuda implements Raw<CUdeviceptr, Pointer> {
   private final Rig rig;
   private final CUcontext context;
-  private final CUstream stream = new CUstream();
+  private final CUstream stream;
 
   /** Joins the context of the rig's CUDA device. */
   public RawCuda(Rig rig) {
     this.rig = rig;
     context = rig.context(CUcontext.class);
-    inContext(
-        () -> check(JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING)));
-    rig.own(() -> inContext(() -> check(JCudaDriver.cuStreamDestroy(stream))));
+    stream = newStream();
+  }
+
+  CUstream newStream() {
+    CUstream made = new CUstream();
+    inContext(() -> check(JCudaDriver.cuStreamCreate(made, CUstream_flags.CU_STREAM_NON_BLOCKING)));
+    rig.own(() -> inContext(() -> check(JCudaDriver.cuStreamDestroy(made))));
+    return made;
+  }
+
+  /** Makes an event that keeps no time, which is the cheapest kind. */
+  CUevent newEvent() {
+    CUevent made = new CUevent();
+    inContext(() -> check(JCudaDriver.cuEventCreate(made, CUevent_flags.CU_EVENT_DISABLE_TIMING)));
+    rig.own(() -> inContext(() -> check(JCudaDriver.cuEventDestroy(made))));
+    return made;
   }
 
   /** Throws unless {@code status} is success. */

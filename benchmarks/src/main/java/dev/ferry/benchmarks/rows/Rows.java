@@ -1,7 +1,9 @@
 package dev.ferry.benchmarks.rows;
 
+import com.google.common.collect.Lists;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
+import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Row;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,15 +18,22 @@ public final class Rows {
   /** Returns every row, with the baselines and targets that hold for {@code backend}. */
   public static List<Row> on(String backend) {
     List<Row> rows = new ArrayList<>(BulkRows.on(backend));
-    rows.addAll(SmallCopyRows.all());
+    rows.addAll(SmallCopyRows.on(backend));
     rows.addAll(AllocationRows.on(backend));
     rows.addAll(StridedRows.all());
-    rows.addAll(StreamRows.all());
+    rows.addAll(StreamRows.on(backend));
     rows.addAll(LambdaRows.on(backend));
     rows.addAll(InterchangeRows.all());
+    rows.addAll(PeerRows.all());
+    rows.addAll(SolverRows.on(backend));
     rows.addAll(GrowthRows.all());
     rows.addAll(FootprintRows.all());
     return rows;
+  }
+
+  /** Returns Ferry's contender and then the baselines'. */
+  static List<Contender> against(Contender ferry, List<Contender> baselines) {
+    return Lists.asList(ferry, baselines.toArray(Contender[]::new));
   }
 
   /** Cuts {@code array} into sub-buffers of {@code length}. */

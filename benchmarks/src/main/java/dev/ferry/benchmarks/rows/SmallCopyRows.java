@@ -16,19 +16,12 @@ import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Baseline;
 import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.harness.Uploads;
-import dev.ferry.benchmarks.raw.OpenClDowncall;
+import dev.ferry.benchmarks.raw.CudaCalls;
 import dev.ferry.benchmarks.raw.RawAparapi;
-import dev.ferry.benchmarks.raw.RawCuda;
-import dev.ferry.benchmarks.raw.RawOpenCl;
+import dev.ferry.benchmarks.raw.RawCalls;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import jcuda.driver.CUdeviceptr;
-import jcuda.driver.JCudaDriver;
-import org.jocl.CL;
-import org.jocl.Pointer;
-import org.jocl.cl_mem;
 
 /** Copies so small that the calls are the cost. */
 final class SmallCopyRows {
@@ -37,29 +30,42 @@ final class SmallCopyRows {
 
   private SmallCopyRows() {}
 
-  static List<Row> all() {
+  static List<Row> on(String backend) {
+    boolean cuda = backend.equals("cuda");
+    Need driver = Need.real("opencl", "cuda");
+    Baseline queued = new Baseline(cuda ? "JCuda" : "non-blocking JOCL");
     return List.of(
         new Race(
             "small-uploads",
             "1,000 neighbouring 1 KiB uploads",
-            Need.real("opencl"),
+            driver,
             0,
-            List.of(new Baseline("non-blocking JOCL", 6), new Baseline("bare downcalls", 3)),
-            rig -> smallUploads(rig, Uploads.neighbouring(rig, rig.size(COPIES, 20)))),
+            List.of(
+                cuda ? queued : new Baseline(queued.name(), 6), new Baseline("bare downcalls", 3)),
+            rig -> uploads(rig, Uploads.neighbouring(rig, rig.size(COPIES, 20)))),
         new Race(
             "scattered-uploads",
             "1,000 scattered 1 KiB uploads",
-            Need.real("opencl"),
+            driver,
             0,
-            List.of(new Baseline("non-blocking JOCL"), new Baseline("bare downcalls", 1.5)),
-            rig -> smallUploads(rig, Uploads.scattered(rig, rig.size(COPIES, 20)))),
+            List.of(queued, new Baseline("bare downcalls", 1.5)),
+            rig -> uploads(rig, Uploads.scattered(rig, rig.size(COPIES, 20)))),
+        new Race(
+            "batched-uploads",
+            "1,000 scattered 1 KiB uploads",
+            CudaCalls.BATCHES,
+            0,
+            List.of(new Baseline("one cuMemcpyBatchAsync")),
+            SmallCopyRows::againstABatch),
         new Race(
             "round-trip",
             "1 KiB heap array up and back",
-            Need.real("opencl"),
+            driver,
             0,
-            List.of(new Baseline("blocking JOCL", 1.2)),
-            SmallCopyRows::roundTrip),
+            cuda
+                ? List.of(new Baseline("blocking JCuda", 1.2), new Baseline("bare downcalls"))
+                : List.of(new Baseline("blocking JOCL", 1.2)),
+            rig -> roundTrips(rig, rig.noise(KIB))),
         new Race(
             "aparapi-small",
             "1 KiB heap array up and back",
@@ -101,44 +107,13 @@ final class SmallCopyRows {
         uploads.count(), () -> Rows.copyEach(stream, sources, targets), uploads.expected(), target);
   }
 
-  private static List<Contender> smallUploads(Rig rig, Uploads uploads) {
-    RawOpenCl raw = new RawOpenCl(rig);
-    return List.of(
-        ferryUploads(rig, uploads), joclUploads(raw, uploads), downcallUploads(raw, uploads));
+  private static List<Contender> uploads(Rig rig, Uploads uploads) {
+    return Rows.against(ferryUploads(rig, uploads), RawCalls.of(rig).uploads(uploads));
   }
 
-  private static Contender joclUploads(RawOpenCl raw, Uploads uploads) {
-    Pointer pinned = Pointer.to(raw.pinned(uploads.source()));
-    Pointer[] sources = new Pointer[uploads.count()];
-    Arrays.setAll(sources, i -> pinned.withByteOffset(uploads.sourceOffset(i)));
-    cl_mem target = raw.onDevice(uploads.background());
-    Runnable work =
-        () -> {
-          for (int i = 0; i < sources.length; i++) {
-            long at = uploads.targetOffset(i);
-            RawOpenCl.check(
-                CL.clEnqueueWriteBuffer(
-                    raw.queue(), target, false, at, KIB, sources[i], 0, null, null));
-          }
-          raw.finish();
-        };
-    return raw.contender(sources.length, work, uploads.expected(), target);
-  }
-
-  private static Contender downcallUploads(RawOpenCl raw, Uploads uploads) {
-    long source = raw.segment(raw.pinned(uploads.source())).address();
-    cl_mem target = raw.onDevice(uploads.background());
-    long queue = raw.queue().getNativePointer();
-    long buffer = target.getNativePointer();
-    Runnable work =
-        () -> {
-          for (int i = 0; i < uploads.count(); i++) {
-            OpenClDowncall.upload(
-                queue, source + uploads.sourceOffset(i), buffer, uploads.targetOffset(i), KIB);
-          }
-          raw.finish();
-        };
-    return raw.contender(uploads.count(), work, uploads.expected(), target);
+  private static List<Contender> againstABatch(Rig rig) {
+    Uploads uploads = Uploads.scattered(rig, rig.size(COPIES, 20));
+    return List.of(ferryUploads(rig, uploads), new CudaCalls(rig).batchedUploads(uploads));
   }
 
   private static Contender ferryRoundTrips(Rig rig, byte[] data, int trips) {
@@ -155,21 +130,9 @@ final class SmallCopyRows {
     return new Contender(trips, work, () -> Rig.expect(data, MemorySegment.ofArray(back)));
   }
 
-  private static List<Contender> roundTrip(Rig rig) {
-    byte[] data = rig.noise(KIB);
-    byte[] back = new byte[KIB];
-    RawOpenCl raw = new RawOpenCl(rig);
-    cl_mem buffer = raw.allocate(KIB);
-    Runnable work =
-        () -> {
-          for (int i = 0; i < TRIPS; i++) {
-            raw.upload(data, buffer);
-            raw.download(buffer, back);
-          }
-        };
-    return List.of(
-        ferryRoundTrips(rig, data, TRIPS),
-        new Contender(TRIPS, work, () -> Rig.expect(data, MemorySegment.ofArray(back))));
+  private static List<Contender> roundTrips(Rig rig, byte[] data) {
+    return Rows.against(
+        ferryRoundTrips(rig, data, TRIPS), RawCalls.of(rig).roundTrips(data, TRIPS));
   }
 
   private static List<Contender> againstAparapi(Rig rig, byte[] data, int trips) {
@@ -179,22 +142,8 @@ final class SmallCopyRows {
   /** This driver moves nothing, so the contenders have no data to check. */
   private static List<Contender> queuedCopy(Rig rig) {
     Uploads uploads = Uploads.neighbouring(rig, COPIES);
-    byte[] data = uploads.source();
-    RawCuda raw = new RawCuda(rig);
-    jcuda.Pointer pinned = raw.pinned(data);
-    CUdeviceptr buffer = raw.allocate(data.length);
-    jcuda.Pointer[] sources = new jcuda.Pointer[COPIES];
-    CUdeviceptr[] targets = new CUdeviceptr[COPIES];
-    Arrays.setAll(sources, i -> pinned.withByteOffset((long) i * KIB));
-    Arrays.setAll(targets, i -> buffer.withByteOffset((long) i * KIB));
-    Runnable calls =
-        () -> {
-          for (int i = 0; i < COPIES; i++) {
-            RawCuda.check(JCudaDriver.cuMemcpyHtoDAsync(targets[i], sources[i], KIB, raw.stream()));
-          }
-        };
     return List.of(
         new Contender(COPIES, ferryUploads(rig, uploads).work(), () -> {}),
-        new Contender(COPIES, () -> raw.finish(calls), () -> {}));
+        new Contender(COPIES, new CudaCalls(rig).jcudaUploads(uploads).work(), () -> {}));
   }
 }

@@ -13,22 +13,16 @@ import dev.ferry.Kernel;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
 import dev.ferry.benchmarks.harness.Contender;
+import dev.ferry.benchmarks.harness.Masks;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Baseline;
 import dev.ferry.benchmarks.harness.Row.Race;
-import dev.ferry.benchmarks.raw.RawOpenCl;
+import dev.ferry.benchmarks.raw.RawCalls;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
-import org.jocl.CL;
-import org.jocl.Pointer;
-import org.jocl.Sizeof;
-import org.jocl.cl_command_queue;
-import org.jocl.cl_event;
-import org.jocl.cl_kernel;
-import org.jocl.cl_mem;
 
 /** Kernels, and work that passes between streams. */
 final class StreamRows {
@@ -49,22 +43,27 @@ final class StreamRows {
 
   private StreamRows() {}
 
-  static List<Row> all() {
+  static List<Row> on(String backend) {
+    boolean cuda = backend.equals("cuda");
+    Need driver = Need.real("opencl", "cuda");
+    Baseline bare = new Baseline("bare downcalls");
     return List.of(
         new Race(
             "two-streams",
             "64 KiB copies, alternating streams",
-            Need.real("opencl"),
+            driver,
             HOP_BYTES,
-            List.of(new Baseline("JOCL with events", 0.95)),
-            rig -> List.of(ferryHops(rig), joclHops(rig))),
+            cuda
+                ? List.of(new Baseline("JCuda with events", 0.95), bare)
+                : List.of(new Baseline("JOCL with events", 0.95)),
+            rig -> Rows.against(ferryHops(rig), RawCalls.of(rig).hops(rig.noise(HOP_BYTES), HOPS))),
         new Race(
             "launch",
             "Launch a small kernel",
-            Need.real("opencl").and(Need.KERNELS),
+            driver.and(Need.KERNELS),
             0,
-            List.of(new Baseline("JOCL", 0.9)),
-            rig -> List.of(ferryLaunches(rig), joclLaunches(rig))),
+            cuda ? List.of(new Baseline("JCuda", 0.9), bare) : List.of(new Baseline("JOCL", 0.9)),
+            rig -> Rows.against(ferryLaunches(rig), RawCalls.of(rig).launches(ITEMS, LAUNCHES))),
         new Race(
             "pipeline",
             "Up, kernel, down on three streams",
@@ -92,36 +91,6 @@ final class StreamRows {
     return rig.contender(HOPS, hops, data, ring.get(2));
   }
 
-  private static Contender joclHops(Rig rig) {
-    byte[] data = rig.noise(HOP_BYTES);
-    RawOpenCl raw = new RawOpenCl(rig);
-    cl_mem[] ring = {raw.onDevice(data), raw.allocate(HOP_BYTES), raw.allocate(HOP_BYTES)};
-    cl_command_queue[] queues = {raw.newQueue(), raw.queue()};
-    Runnable hops =
-        () -> {
-          cl_event[] before = null;
-          for (int i = 0; i < HOPS; i++) {
-            cl_event done = new cl_event();
-            cl_mem source = ring[i % 3];
-            cl_mem target = ring[(i + 1) % 3];
-            RawOpenCl.check(
-                CL.clEnqueueCopyBuffer(
-                    queues[i % 2], source, target, 0, 0, HOP_BYTES, Math.min(i, 1), before, done));
-            // OpenCL lets another queue wait for an event only once its own has been flushed.
-            RawOpenCl.check(CL.clFlush(queues[i % 2]));
-            if (before != null) {
-              RawOpenCl.check(CL.clReleaseEvent(before[0]));
-            }
-            before = new cl_event[] {done};
-            if (i == HOPS - 1) {
-              RawOpenCl.check(CL.clWaitForEvents(1, before));
-              RawOpenCl.check(CL.clReleaseEvent(done));
-            }
-          }
-        };
-    return raw.contender(HOPS, hops, data, ring[2]);
-  }
-
   /** Returns the launches of a small lambda, and of the {@link Kernel} that does the same. */
   static List<Contender> lambdaAndKernel(Rig rig) {
     Stream stream = rig.stream();
@@ -136,8 +105,8 @@ final class StreamRows {
   }
 
   private static Contender launches(Rig rig, ObjIntConsumer<DeviceArray<Integer>> flip) {
-    Masks masks = new Masks(rig.noise(ITEMS * 4));
-    DeviceArray<Integer> y = rig.onDevice(masks.data, INT32, ITEMS);
+    Masks masks = new Masks(rig, ITEMS);
+    DeviceArray<Integer> y = rig.onDevice(masks.data(), INT32, ITEMS);
     Stream stream = rig.stream();
     Runnable work =
         () -> {
@@ -157,33 +126,8 @@ final class StreamRows {
     }
   }
 
-  /** Only the argument that changes is set again. */
-  private static Contender joclLaunches(Rig rig) {
-    Masks masks = new Masks(rig.noise(ITEMS * 4));
-    RawOpenCl raw = new RawOpenCl(rig);
-    cl_mem y = raw.onDevice(masks.data);
-    cl_kernel kernel =
-        raw.compile("flip", "kernel void flip(int a, global int *y) { y[get_global_id(0)] ^= a; }");
-    RawOpenCl.check(CL.clSetKernelArg(kernel, 1, Sizeof.cl_mem, Pointer.to(y)));
-    int[] a = {0};
-    Pointer toA = Pointer.to(a);
-    long[] items = {ITEMS};
-    Runnable work =
-        () -> {
-          for (int i = 0; i < LAUNCHES; i++) {
-            a[0] = masks.next();
-            RawOpenCl.check(CL.clSetKernelArg(kernel, 0, Sizeof.cl_int, toA));
-            RawOpenCl.check(
-                CL.clEnqueueNDRangeKernel(
-                    raw.queue(), kernel, 1, null, items, null, 0, null, null));
-          }
-          raw.finish();
-        };
-    return new Contender(LAUNCHES, work, () -> raw.expect(masks.expected(), y));
-  }
-
   private static List<Contender> pipelines(Rig rig) {
-    Masks masks = new Masks(rig.noise(rig.size(PIPELINE_BYTES, MIB)));
+    Masks masks = new Masks(rig, rig.size(PIPELINE_BYTES, MIB) / 4);
     int mask = masks.next();
     Device device = rig.device();
     List<Stream> three =
@@ -193,10 +137,10 @@ final class StreamRows {
   }
 
   private static Contender pipeline(Rig rig, Masks masks, int mask, List<Stream> streams) {
-    int bytes = masks.data.length;
+    int bytes = masks.data().length;
     int items = bytes / 4 / PIPELINE_PIECES;
     HostPinnedArray<Byte> result = rig.pinned(bytes);
-    List<NdArray<Integer>> in = Rows.pieces(rig.pinned(masks.data).reinterpret(INT32), items);
+    List<NdArray<Integer>> in = Rows.pieces(rig.pinned(masks.data()).reinterpret(INT32), items);
     List<NdArray<Integer>> work = Rows.pieces(rig.zeros(INT32, bytes / 4), items);
     List<NdArray<Integer>> out = Rows.pieces(result.reinterpret(INT32), items);
     Runnable stages =

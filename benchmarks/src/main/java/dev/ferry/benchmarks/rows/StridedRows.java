@@ -75,7 +75,7 @@ final class StridedRows {
     return packed;
   }
 
-  private static byte[] transposed(byte[] data, int n) {
+  static byte[] transposed(byte[] data, int n) {
     return gather(data, 8, n * n, i -> i % n * n + i / n);
   }
 

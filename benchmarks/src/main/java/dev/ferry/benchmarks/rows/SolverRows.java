@@ -1,0 +1,156 @@
+package dev.ferry.benchmarks.rows;
+
+import static dev.ferry.DataType.FLOAT64;
+
+import dev.ferry.DeviceArray;
+import dev.ferry.HostArray;
+import dev.ferry.Stream;
+import dev.ferry.benchmarks.harness.Contender;
+import dev.ferry.benchmarks.harness.Need;
+import dev.ferry.benchmarks.harness.Rig;
+import dev.ferry.benchmarks.harness.Row;
+import dev.ferry.benchmarks.harness.Row.Baseline;
+import dev.ferry.benchmarks.harness.Row.Race;
+import dev.ferry.benchmarks.python.Peer;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A whole program: conjugate gradients for {@code A x = b}, where {@code A} is minus the 7-point
+ * Laplacian with zeros around the box. An operation is one iteration. Ferry's dot products are
+ * exact, and Python's are not.
+ */
+final class SolverRows {
+  private static final int SIDE = 64;
+  private static final int ITERATIONS = 25;
+
+  /** Each array has a rim of zeros, so that all but the stencil run over contiguous memory. */
+  private static final String PYTHON =
+      """
+      b = xp.pad(b, 1)
+      x, r, p, q, scaled = (xp.zeros_like(b) for _ in range(5))
+      inner = (slice(1, -1),) * 3
+      sides = [p[inner[:axis] + (shift,) + inner[axis + 1:]]
+               for axis in range(3) for shift in (slice(None, -2), slice(2, None))]
+
+      def solve(x, r, p, q, iterations):
+          x[...], r[...], p[...], previous = 0, b, 0, numpy.inf
+          applied = q[inner]
+          for _ in range(iterations):
+              rr = xp.vdot(r, r)
+              p *= rr / previous
+              p += r
+              xp.multiply(p[inner], 6, out=applied)
+              for side in sides:
+                  applied -= side
+              a = rr / xp.vdot(p, q)
+              x += xp.multiply(p, a, out=scaled)
+              r -= xp.multiply(q, a, out=scaled)
+              previous = rr
+      """;
+
+  private SolverRows() {}
+
+  static List<Row> on(String backend) {
+    Baseline numPy = new Baseline("NumPy, in place", 3);
+    return List.of(
+        backend.equals("cuda")
+            ? row(Peer.CUPY, Need.NO_STAND_IN, new Baseline("CuPy, in place"))
+            : row(Peer.NUMPY, Need.real("cpu", "opencl"), numPy));
+  }
+
+  private static Row row(Peer peer, Need device, Baseline baseline) {
+    return new Race(
+        "solver",
+        "Conjugate gradients, 64^3 doubles",
+        device.and(Need.KERNELS).and(Need.DOUBLES).and(peer.installed()),
+        0,
+        List.of(baseline),
+        rig -> contenders(rig, peer, rig.size(SIDE, 7), rig.size(ITERATIONS, 3)));
+  }
+
+  private static List<Contender> contenders(Rig rig, Peer peer, int n, int iterations) {
+    double[] numbers = rig.gaussians(n * n * n);
+    double[] expected = reference(numbers, n, iterations);
+    HostArray<Double> source = HostArray.of(numbers).reshape(n, n, n);
+    DeviceArray<Double> b = rig.onDevice(source);
+    DeviceArray<Double> x = rig.zeros(FLOAT64, n, n, n);
+    Contender python =
+        peer.script(rig)
+            .onDevice("b", source)
+            .run(PYTHON)
+            .contender(
+                1,
+                "solve(x, r, p, q, %s)".formatted(iterations),
+                "x[inner]",
+                arrived -> Rig.expectNear(expected, arrived, 1e-9));
+    return List.of(
+        new Contender(
+            iterations,
+            () -> solve(rig.stream(), b, x, iterations),
+            () -> Rig.expectNear(expected, MemorySegment.ofArray(x.toDoubleArray()), 1e-9)),
+        new Contender(iterations, python.work(), python.check()));
+  }
+
+  private static void solve(
+      Stream stream, DeviceArray<Double> b, DeviceArray<Double> x, int iterations) {
+    long n = b.extent(0);
+    stream.fill(x, 0.0);
+    try (DeviceArray<Double> r = stream.copyOf(b);
+        DeviceArray<Double> q = stream.device().allocate(FLOAT64, n, n, n);
+        DeviceArray<Double> rimmed = stream.device().allocate(FLOAT64, n + 2, n + 2, n + 2)) {
+      DeviceArray<Double> p = rimmed.slice(0, 1, n + 1).slice(1, 1, n + 1).slice(2, 1, n + 1);
+      double previous = Double.POSITIVE_INFINITY;
+      for (int iteration = 0; iteration < iterations; iteration++) {
+        double rr = stream.sum(n, n, n, (i, j, k) -> r.get(i, j, k) * r.get(i, j, k)).doubleValue();
+        double c = rr / previous;
+        stream.forEach(n, n, n, (i, j, k) -> p.set(i, j, k, r.get(i, j, k) + c * p.get(i, j, k)));
+        stream.forEach(n, n, n, (i, j, k) -> q.set(i, j, k, stencil(rimmed, i + 1, j + 1, k + 1)));
+        double pq = stream.sum(n, n, n, (i, j, k) -> p.get(i, j, k) * q.get(i, j, k)).doubleValue();
+        double a = rr / pq;
+        stream.forEach(n, n, n, (i, j, k) -> x.set(i, j, k, x.get(i, j, k) + a * p.get(i, j, k)));
+        stream.forEach(n, n, n, (i, j, k) -> r.set(i, j, k, r.get(i, j, k) - a * q.get(i, j, k)));
+        previous = rr;
+      }
+      stream.synchronize();
+    }
+  }
+
+  private static double stencil(DeviceArray<Double> u, long i, long j, long k) {
+    double sum = u.get(i - 1, j, k) + u.get(i + 1, j, k) + u.get(i, j - 1, k) + u.get(i, j + 1, k);
+    return 6 * u.get(i, j, k) - (sum + u.get(i, j, k - 1) + u.get(i, j, k + 1));
+  }
+
+  /** Returns {@code x} after the same iterations on Java arrays. */
+  private static double[] reference(double[] b, int n, int iterations) {
+    double[] x = new double[b.length];
+    double[] r = b.clone();
+    double[] p = new double[b.length];
+    double[] q = new double[b.length];
+    double previous = Double.POSITIVE_INFINITY;
+    for (int iteration = 0; iteration < iterations; iteration++) {
+      double rr = dot(r, r);
+      double c = rr / previous;
+      Arrays.setAll(p, i -> r[i] + c * p[i]);
+      Arrays.setAll(
+          q, i -> 6 * p[i] - beside(p, i, 1, n) - beside(p, i, n, n) - beside(p, i, n * n, n));
+      double a = rr / dot(p, q);
+      Arrays.setAll(x, i -> x[i] + a * p[i]);
+      Arrays.setAll(r, i -> r[i] - a * q[i]);
+      previous = rr;
+    }
+    return x;
+  }
+
+  /** Adds the two neighbours of element {@code i} along the axis that has {@code stride}. */
+  private static double beside(double[] u, int i, int stride, int n) {
+    int place = i / stride % n;
+    return (place > 0 ? u[i - stride] : 0) + (place < n - 1 ? u[i + stride] : 0);
+  }
+
+  private static double dot(double[] u, double[] v) {
+    return IntStream.range(0, u.length).mapToDouble(i -> u[i] * v[i]).sum();
+  }
+}
