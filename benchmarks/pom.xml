@@ -28,6 +28,10 @@
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-interchange</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-blas</artifactId>
+    </dependency>
     <!-- The baselines call the JOCL and JCuda that these two bring. -->
     <dependency>
       <groupId>dev.ferry</groupId>

@@ -2,6 +2,7 @@ package dev.ferry.benchmarks.rows;
 
 import static dev.ferry.DataType.FLOAT64;
 import static dev.ferry.benchmarks.rows.Rows.MIB;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 
 import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
@@ -16,6 +17,7 @@ import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.kernels.Stencil;
 import dev.ferry.benchmarks.python.Peer;
 import dev.ferry.benchmarks.python.Script;
+import dev.ferry.blas.Blas;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +36,7 @@ final class PeerRows {
   private static final int UPLOAD_BYTES = 256 * MIB;
   private static final int SIDE = 4096;
   private static final int CUBE = 202;
+  private static final int PRODUCT_SIDE = 2048;
   private static final int TERMS = 1 << 24;
 
   private static final String SHIFTS =
@@ -96,7 +99,9 @@ final class PeerRows {
         cupy.reduce(),
         torch.reduce(),
         cupy.sum(),
-        torch.sum());
+        torch.sum(),
+        cupy.gemm(),
+        torch.gemm());
   }
 
   private Row upload(Code... codes) {
@@ -197,6 +202,49 @@ final class PeerRows {
               check);
         },
         SUM);
+  }
+
+  /** Ferry's side is the vendor's library if there is one, as the peer's is. */
+  private Row gemm() {
+    return row(
+        "gemm",
+        "Square a 2048^2 matrix of doubles",
+        0,
+        (rig, times) -> {
+          int n = rig.size(PRODUCT_SIDE, 24);
+          double[] matrix = rig.gaussians(n * n);
+          HostArray<Double> source = HostArray.of(matrix).reshape(n, n);
+          DeviceArray<Double> a = rig.onDevice(source);
+          DeviceArray<Double> c = rig.zeros(FLOAT64, n, n);
+          Blas blas = Blas.of(rig.device());
+          int products = times / 2;
+          Runnable ferry =
+              () -> {
+                for (int i = 0; i < products; i++) {
+                  blas.gemm(rig.stream(), 1.0, a, a, 0.0, c);
+                }
+                rig.stream().synchronize();
+              };
+          // A product is checked by what it does to a random vector, which takes n^2 steps.
+          double[] probe = rig.gaussians(n);
+          double[] expected = apply(matrix, apply(matrix, probe));
+          Consumer<MemorySegment> check =
+              arrived -> {
+                double[] applied = apply(arrived.toArray(JAVA_DOUBLE_UNALIGNED), probe);
+                Rig.expectNear(expected, MemorySegment.ofArray(applied), 1e-7);
+              };
+          Runnable checkFerry = () -> check.accept(MemorySegment.ofArray(c.toDoubleArray()));
+          return new Task(new Contender(products, ferry, checkFerry), source, check);
+        },
+        new Code("matmul", "", "xp.matmul(a, a, out=target)"));
+  }
+
+  private static double[] apply(double[] matrix, double[] vector) {
+    double[] result = new double[vector.length];
+    for (int i = 0; i < matrix.length; i++) {
+      result[i / vector.length] += matrix[i] * vector[i % vector.length];
+    }
+    return result;
   }
 
   /** {@code task} is told how many operations make enough work to hide the cost of asking. */
