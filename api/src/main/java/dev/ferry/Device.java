@@ -1,6 +1,7 @@
 package dev.ferry;
 
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** An open accelerator, with its own streams, memory pools and limits (LIFE-6). */
 public interface Device extends AutoCloseable {
@@ -126,6 +127,21 @@ public interface Device extends AutoCloseable {
 
   /** Returns a new stream, which {@code name} labels in messages and traces. */
   Stream newStream(String name, Priority priority);
+
+  /**
+   * Calls {@code body} once, on this thread, with a stream that checks and prepares each operation
+   * and runs none (REPLAY-2). It does not wait for any work. Scalars, captured values and fields
+   * are read now, and the arrays' elements at each {@linkplain Stream#replay replay}.
+   *
+   * <p>The stream takes {@code copy}, {@code fill}, {@code toDevice}, {@code fromDevice}, {@code
+   * convert}, {@code launch}, {@code forEach}, {@code reduceInto}, {@code scan} and {@code replay}.
+   * Each throws what it would on any stream, and {@link IllegalArgumentException} for plain memory
+   * or another device's array. A {@code convert} that the device would leave to the host throws
+   * {@link UnsupportedOperationException}. The stream's other operations throw {@link
+   * IllegalStateException}, as does any other call in {@code body} that would queue, wait, allocate
+   * or close. The stream is closed when {@code body} returns. What {@code body} throws propagates.
+   */
+  Recording record(Consumer<? super Stream> body);
 
   /** Waits for the work on every stream, closed ones too (ORDER-6). */
   void synchronize();

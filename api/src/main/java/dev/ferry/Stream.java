@@ -189,6 +189,17 @@ public interface Stream extends AutoCloseable {
   void launch(Kernel kernel, long workItems, Object... arguments);
 
   /**
+   * Does what calling the recorded operations again on this stream would, with their scalars as
+   * they were at {@link Device#record} (REPLAY-1). It waits only where one of those calls may. If
+   * it throws for a reason below, it has queued none of them (REPLAY-3).
+   *
+   * @throws IllegalArgumentException if {@code recording} is another device's
+   * @throws IllegalStateException if {@code recording}, one that it replays or one of its arrays is
+   *     closed, or if an operation conflicts with an open loan
+   */
+  void replay(Recording recording);
+
+  /**
    * Runs {@code action} once, before returning. What it puts on the native stream is ordered like
    * an operation that reads {@code reads} and writes {@code writes} (NATIVE-1); list an array in
    * both if it does both. An unchecked exception from the action propagates, and a checked one is

@@ -10,10 +10,11 @@ import java.util.Optional;
  * <p>A copy has device memory on at least one side. Both sides may be one {@link Memory}, in ranges
  * that do not overlap. Different queues may work on separate ranges of one memory at the same time.
  *
- * <p>{@link #launch}, {@link #tryCopy} and {@link #tryFill} may need memory of the driver's own,
- * for code or stacks. If there is none they throw {@link dev.ferry.DeviceOutOfMemoryException},
- * having queued nothing. Ferry then frees what it can and calls again, and the device has not
- * failed. Any other exception, and that one from any other method, fails the device.
+ * <p>{@link #launch}, {@link #replay}, {@link #tryCopy} and {@link #tryFill} may need memory of the
+ * driver's own, for code or stacks. If there is none they throw {@link
+ * dev.ferry.DeviceOutOfMemoryException}, having queued nothing. Ferry then frees what it can and
+ * calls again, and the device has not failed. Any other exception, and that one from any other
+ * method, fails the device.
  */
 public interface CommandQueue extends AutoCloseable {
   /** Queues a copy of {@code byteSize} bytes, at any alignment. */
@@ -54,6 +55,15 @@ public interface CommandQueue extends AutoCloseable {
    */
   default void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
     throw new UnsupportedOperationException("The driver offers KERNELS but not launch()");
+  }
+
+  /**
+   * Queues the commands of one of this driver's graphs.
+   *
+   * @throws dev.ferry.DeviceOutOfMemoryException if there is no room, having queued nothing
+   */
+  default void replay(Graph graph) {
+    throw new UnsupportedOperationException("The driver builds graphs but lacks replay()");
   }
 
   /**

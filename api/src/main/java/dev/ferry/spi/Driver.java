@@ -95,6 +95,17 @@ public interface Driver extends AutoCloseable {
     throw new UnsupportedOperationException("The driver offers KERNELS but not compile()");
   }
 
+  /**
+   * Returns a graph that runs {@code nodes} one after another, or nothing; Ferry then queues the
+   * commands one by one. It runs none of them. Ferry asks at a recording's first replay, with two
+   * nodes or more, and never asks a driver that {@link #runsOnHost()}.
+   *
+   * @throws dev.ferry.DeviceOutOfMemoryException if there is no room, which counts as nothing
+   */
+  default Optional<Graph> tryBuildGraph(List<GraphNode> nodes) {
+    return Optional.empty();
+  }
+
   /** Returns the context for native actions: a {@code Long}, and the binding's own objects. */
   default List<Object> nativeHandles() {
     return List.of();

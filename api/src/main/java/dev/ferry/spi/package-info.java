@@ -10,9 +10,9 @@
  * <p>Any exception from a driver fails the device (ERROR-2), apart from those that a method here
  * names. Throw {@link dev.ferry.DeviceException} with the native call and its status.
  *
- * <p>This package grows only by default methods and final classes. A new kind of kernel argument,
- * parameter role or element type reaches only a driver that declares a new {@link
- * dev.ferry.Capability} for it, so a switch over today's is complete.
+ * <p>This package grows only by default methods and the types that they use. A new kind of kernel
+ * argument, graph node, parameter role or element type reaches only a driver that declares a new
+ * {@link dev.ferry.Capability} for it, so a switch over today's is complete.
  */
 @NullMarked
 package dev.ferry.spi;

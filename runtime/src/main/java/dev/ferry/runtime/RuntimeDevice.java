@@ -19,6 +19,7 @@ import dev.ferry.NdArray;
 import dev.ferry.Placement;
 import dev.ferry.Priority;
 import dev.ferry.Profile;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.internal.Shape;
 import dev.ferry.internal.View;
@@ -32,8 +33,10 @@ import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.memory.Space;
 import dev.ferry.runtime.order.Callbacks;
 import dev.ferry.runtime.order.Timeline;
+import dev.ferry.runtime.replay.Bundles;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,7 @@ final class RuntimeDevice implements Device {
   private final Placement placement;
   private final Mappings mappings = new Mappings();
   private final Supplier<Lambdas> lambdas;
+  private final Bundles bundles;
   private final Stream defaultStream;
   private final Supplier<Stream> uploadStream = standard("upload");
   private final Supplier<Stream> downloadStream = standard("download");
@@ -53,6 +57,7 @@ final class RuntimeDevice implements Device {
     this.state = state;
     this.placement = placement;
     lambdas = Suppliers.memoize(() -> new Lambdas(state, options));
+    bundles = new Bundles(state);
     defaultStream = stream("default", Priority.NORMAL, RuntimeStream.Closer.DEVICE);
     hasSeveralStreams = false;
     state.failure().belongTo(this);
@@ -74,6 +79,10 @@ final class RuntimeDevice implements Device {
 
   Lambdas lambdas() {
     return lambdas.get();
+  }
+
+  Bundles bundles() {
+    return bundles;
   }
 
   /** Returns an array of rank 1 for Ferry's own use, if the limit and the driver have room. */
@@ -217,6 +226,17 @@ final class RuntimeDevice implements Device {
     return mappings.twinOf(view);
   }
 
+  View<?, ?, ?> twinOf(HostArray<?> host) {
+    DeviceArray<?> twin =
+        mapped(host)
+            .orElseThrow(
+                () ->
+                    new IllegalStateException(
+                        "%s does not lie inside an array that is mapped on %s. Call map first."
+                            .formatted(host, this)));
+    return View.of(twin, "twin");
+  }
+
   @Override
   public Stream defaultStream() {
     state.checkOpen();
@@ -255,9 +275,17 @@ final class RuntimeDevice implements Device {
   }
 
   @Override
+  public Recording record(Consumer<? super Stream> body) {
+    requireNonNull(body, "body");
+    state.checkUsable();
+    return RecordingStream.capture(this, body);
+  }
+
+  @Override
   public void synchronize() {
     state.checkUsable();
     state.runWhileAlive(state.timelines()::synchronize);
+    bundles.releaseIdle();
     state.allocator().freeExcess();
     state.allocator().releaseAdopted();
   }
@@ -282,6 +310,7 @@ final class RuntimeDevice implements Device {
   public void trim() {
     state.checkUsable();
     state.runWhileAlive(state.allocator()::trim);
+    bundles.releaseIdle();
   }
 
   @Override
@@ -293,7 +322,7 @@ final class RuntimeDevice implements Device {
   @Override
   public void close() {
     Callbacks.checkOutside();
-    state.close(() -> {});
+    state.close(bundles::releaseAll);
     mappings.clear();
   }
 

@@ -18,6 +18,7 @@ import dev.ferry.Layout;
 import dev.ferry.Loan;
 import dev.ferry.NativeAction;
 import dev.ferry.NdArray;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.Term1;
 import dev.ferry.Term2;
@@ -27,6 +28,7 @@ import dev.ferry.runtime.convert.Conversion;
 import dev.ferry.runtime.copy.Copies;
 import dev.ferry.runtime.copy.Fills;
 import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.device.Step;
 import dev.ferry.runtime.interop.Interop;
 import dev.ferry.runtime.interop.OpenLoan;
 import dev.ferry.runtime.kernel.Launches;
@@ -87,24 +89,12 @@ final class RuntimeStream implements Stream {
 
   @Override
   public void toDevice(HostArray<?> mapped) {
-    Copies.copy(lane, View.of(mapped, "host array"), twinOf(mapped));
+    Copies.copy(lane, View.of(mapped, "host array"), device.twinOf(mapped));
   }
 
   @Override
   public void fromDevice(HostArray<?> mapped) {
-    Copies.copy(lane, twinOf(mapped), View.of(mapped, "host array"));
-  }
-
-  private View<?, ?, ?> twinOf(HostArray<?> host) {
-    DeviceArray<?> twin =
-        device
-            .mapped(host)
-            .orElseThrow(
-                () ->
-                    new IllegalStateException(
-                        "%s does not lie inside an array that is mapped on %s. Call map first."
-                            .formatted(host, device)));
-    return View.of(twin, "twin");
+    Copies.copy(lane, device.twinOf(mapped), View.of(mapped, "host array"));
   }
 
   @Override
@@ -169,16 +159,27 @@ final class RuntimeStream implements Stream {
       Combiner<T> combiner,
       DeviceArray<T> result) {
     requireNonNull(ifEmpty, "ifEmpty");
-    if (!device
-        .lambdas()
-        .reduceInto(lane, extents, face, term, combiner, View.of(result, "result"))) {
+    View<T, ?, ?> output = View.of(result, "result");
+    lane.checkUsable();
+    Step fold = device.lambdas().prepareReduceInto(extents, face, term, combiner, output);
+    if (fold.isEmpty()) {
       fill(result, ifEmpty);
+    } else {
+      fold.run(lane);
     }
   }
 
   @Override
   public <T> void scan(long n, Term1<T> term, Combiner<T> combiner, DeviceArray<T> prefixes) {
-    device.lambdas().scan(lane, n, term, combiner, View.of(prefixes, "prefixes"));
+    View<T, ?, ?> output = View.of(prefixes, "prefixes");
+    lane.checkUsable();
+    run(device.lambdas().prepareScan(n, term, combiner, output));
+  }
+
+  private void run(Step step) {
+    if (!step.isEmpty()) {
+      step.run(lane);
+    }
   }
 
   @Override
@@ -210,7 +211,14 @@ final class RuntimeStream implements Stream {
 
   @Override
   public void launch(Kernel kernel, long workItems, Object... arguments) {
-    Launches.launch(lane, kernel, workItems, arguments);
+    lane.checkUsable();
+    run(Launches.prepare(device.state(), kernel, workItems, arguments));
+  }
+
+  @Override
+  public void replay(Recording recording) {
+    lane.checkUsable();
+    RuntimeRecording.of(recording, device).replay(lane);
   }
 
   @Override

@@ -2,6 +2,8 @@ package dev.ferry.compiler.c;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.ferry.DataType;
+import dev.ferry.Kernel;
 import dev.ferry.compiler.ir.Fault;
 import java.lang.foreign.MemorySegment;
 
@@ -82,6 +84,27 @@ public final class FaultRecord {
         if (canary != 0) JAVA_RAISE(%s + %s, (uint32_t) %s);
         """
         .formatted(scalars.hiddenZero(), NAME, CUT_LAUNCH, launchKey(scalars));
+  }
+
+  /**
+   * Returns a kernel of one item that passes what a record of one page holds on to another record,
+   * unless that has a failure already. Its scalar is added to the ordinals.
+   */
+  public static Kernel relay() {
+    return Kernel.builder("relay faults")
+        .in("source", DataType.INT32)
+        .inOut("target", DataType.INT32)
+        .scalar("ordinals", DataType.INT64)
+        .c(
+            """
+            if ((source[%1$s] | source[%2$s]) != 0 && (target[%1$s] | target[%2$s]) == 0) {
+              for (int word = 0; word < %3$s; word++)
+                target[word] = source[word] == 0 ? 0 : source[word] - (int) ordinals;
+              for (int word = %3$s; word < %4$s; word++) target[word] = source[word];
+            }
+            """
+                .formatted(FAILED_LAUNCH, CUT_LAUNCH, FIRST_PAGE, FIRST_PAGE + PAGE_WORDS))
+        .build();
   }
 
   private static String launchKey(Scalars scalars) {

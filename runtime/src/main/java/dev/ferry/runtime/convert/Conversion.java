@@ -44,15 +44,36 @@ public final class Conversion<S, T> {
     from = Format.of(source);
     to = Format.of(target);
     DeviceInfo device = stream.device().info();
-    isOnDevice =
-        device.supports(Capability.KERNELS)
-            && (device.supports(Capability.FLOAT64_KERNELS)
-                || !(isDouble(source) || isDouble(target)));
+    isOnDevice = device.supports(Capability.KERNELS) && device.supports(needs(source, target));
+  }
+
+  /** Returns what a device needs to do the casts itself. */
+  public static Capability needs(DataType<?> source, DataType<?> target) {
+    return isDouble(source) || isDouble(target) ? Capability.FLOAT64_KERNELS : Capability.KERNELS;
+  }
+
+  /**
+   * Returns whether a device that can do the casts needs no buffers for these arrays of its own.
+   */
+  public static boolean isOneLaunch(View<?, ?, ?> source, View<?, ?, ?> target) {
+    return source.length() > 0
+        && source instanceof DeviceArray<?>
+        && target instanceof DeviceArray<?>
+        && !mayOverlap(source, target)
+        && (source.rank() <= 3 || source.shape().sharesLayoutWith(target.shape()));
   }
 
   /** Copies between arrays of different types, on a stream that this thread may use. */
   public static <S, T> void convert(
       Stream stream, Buffers buffers, View<S, ?, ?> source, View<T, ?, ?> target) {
+    check(source, target);
+    if (source.length() > 0) {
+      new Conversion<>(stream, buffers, source.type(), target.type()).run(source, target);
+    }
+  }
+
+  /** Throws unless {@code source} can be converted to {@code target}. */
+  public static void check(View<?, ?, ?> source, View<?, ?, ?> target) {
     source.checkReadable();
     target.checkWritable();
     if (!source.shape().hasExtentsOf(target.shape())) {
@@ -64,9 +85,6 @@ public final class Conversion<S, T> {
       throw new IllegalArgumentException(
           "convert would lose the imaginary parts of %s in %s. Use forEach with re(), im() or abs()"
               .formatted(source, target));
-    }
-    if (source.length() > 0) {
-      new Conversion<>(stream, buffers, source.type(), target.type()).run(source, target);
     }
   }
 

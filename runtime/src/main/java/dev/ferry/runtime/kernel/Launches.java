@@ -6,31 +6,23 @@ import dev.ferry.Capability;
 import dev.ferry.DataType;
 import dev.ferry.Kernel;
 import dev.ferry.NdArray;
-import dev.ferry.Profile.Activity;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.ArrayStorage;
 import dev.ferry.runtime.device.DeviceState;
-import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.device.PinnedStorage;
-import dev.ferry.runtime.host.ElementBytes;
-import dev.ferry.runtime.memory.Block;
-import dev.ferry.runtime.order.Use;
-import dev.ferry.spi.CompiledKernel;
-import dev.ferry.spi.KernelArgument;
+import dev.ferry.runtime.device.Step;
 import java.util.Arrays;
 import java.util.List;
 
-/** Checks a launch's arguments against its kernel, and queues it. */
+/** Checks a launch's arguments against its kernel. */
 public final class Launches {
   private Launches() {}
 
-  /** Launches {@code kernel} on a stream (KERNEL-1 to KERNEL-4). */
-  public static void launch(Lane lane, Kernel kernel, long workItems, Object[] callers) {
+  /** Checks a launch of {@code kernel}, and compiles it if need be (KERNEL-1 to KERNEL-4). */
+  public static Step prepare(DeviceState device, Kernel kernel, long workItems, Object[] callers) {
     List<Kernel.Parameter> parameters = requireNonNull(kernel, "kernel").parameters();
-    DeviceState device = lane.device();
     // Each element becomes a View, or a scalar of its parameter's own type.
     Object[] values = Arrays.copyOf(callers, callers.length, Object[].class);
-    lane.checkUsable();
     checkCall(device, kernel, workItems, values.length);
     for (int i = 0; i < values.length; i++) {
       Kernel.Parameter parameter = parameters.get(i);
@@ -41,32 +33,7 @@ public final class Launches {
               : checkArray(device, kernel, parameter, value);
     }
     checkOverlap(kernel, values);
-    CompiledKernel compiled = device.runsOnHost() ? null : device.kernels().get(kernel, device);
-    if (workItems == 0) {
-      return;
-    }
-    lane.begin();
-    try {
-      long bytes = 0;
-      for (int i = 0; i < values.length; i++) {
-        if (values[i] instanceof View<?, ?, ?> view) {
-          Use use = parameters.get(i).role() == Kernel.Role.IN ? Use.READ : Use.WRITE;
-          lane.use(((ArrayStorage) view.storage()).allocation(), view.shape(), use);
-          bytes += view.byteSize();
-        }
-      }
-      List<KernelArgument> arguments =
-          compiled == null ? List.of() : forDriver(device, parameters, values);
-      lane.register();
-      if (compiled == null) {
-        lane.onQueue().run(new JavaLaunch(kernel, workItems, values, bytes));
-      } else {
-        lane.onQueue().launch(compiled, workItems, arguments);
-      }
-      lane.finish(Activity.KERNEL, kernel.name(), bytes);
-    } finally {
-      lane.end();
-    }
+    return new KernelStep(device, kernel, workItems, values);
   }
 
   private static void checkCall(DeviceState device, Kernel kernel, long workItems, int count) {
@@ -166,25 +133,5 @@ public final class Launches {
         }
       }
     }
-  }
-
-  private static List<KernelArgument> forDriver(
-      DeviceState device, List<Kernel.Parameter> parameters, Object[] values) {
-    KernelArgument[] arguments = new KernelArgument[values.length];
-    for (int i = 0; i < values.length; i++) {
-      if (!(values[i] instanceof View<?, ?, ?> view)) {
-        arguments[i] = new KernelArgument.Scalar(bytesOf(parameters.get(i).type(), values[i]));
-      } else if (view.length() == 0) {
-        arguments[i] = new KernelArgument.Array(device.allocator().placeholder().memory(), 0);
-      } else {
-        Block block = ((ArrayStorage) view.storage()).block();
-        arguments[i] = new KernelArgument.Array(block.memory(), view.shape().byteOffset());
-      }
-    }
-    return List.of(arguments);
-  }
-
-  private static <T> byte[] bytesOf(DataType<T> type, Object value) {
-    return ElementBytes.of(type, type.javaType().cast(value));
   }
 }

@@ -7,10 +7,11 @@ import dev.ferry.compiler.c.FaultRecord;
 import dev.ferry.compiler.c.Launch;
 import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.runtime.device.DeviceState;
-import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.device.Draft;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.GraphNode;
 import dev.ferry.spi.KernelArgument;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -25,12 +26,14 @@ final class CompiledProgram implements Executable {
   /** Writes its scalars to an array: unlike an upload, that needs no memory on the host. */
   private static final Kernel STORE = storeKernel();
 
+  private final DeviceState device;
   private final CKernel printed;
   private final Ledgers ledgers;
   private final CompiledKernel compiled;
   private final @Nullable CompiledKernel store;
 
   CompiledProgram(DeviceState device, CKernel printed, Ledgers ledgers) {
+    this.device = device;
     this.printed = printed;
     this.ledgers = ledgers;
     int stored = printed.scalarCount() - printed.passedScalars();
@@ -52,7 +55,7 @@ final class CompiledProgram implements Executable {
   }
 
   @Override
-  public void issue(Lane lane, Commands queue, Invocation invocation) {
+  public void issue(Commands queue, Invocation invocation) {
     List<KernelArgument> arrays = arrays(invocation);
     Launch first = new Launch(invocation.words(), invocation.weight(), 0);
     if (!printed.canFail() && store == null) {
@@ -82,10 +85,32 @@ final class CompiledProgram implements Executable {
     Launch launch = new Launch(invocation.words(), invocation.weight(), ordinal);
     addScalars(arguments, launch);
     if (store != null) {
-      storeScalars(queue, store, ledger, launch);
-      arguments.add(ledger.stored(0));
+      KernelArgument.Array room = ledger.stored();
+      stores(room, launch).forEach(scalars -> queue.launch(store, 1, scalars));
+      arguments.add(room);
     }
     queue.launch(compiled, printed.workItems(launch), arguments);
+  }
+
+  @Override
+  public void addTo(Draft draft, Invocation invocation) {
+    List<KernelArgument> arguments = arrays(invocation);
+    int ordinal = 0;
+    if (printed.canFail()) {
+      DraftLedger ledger =
+          (DraftLedger) draft.epilogue(() -> new DraftLedger(device, ledgers, draft));
+      ordinal = ledger.enter(printed, invocation);
+      arguments.add(ledger.faultRecord());
+    }
+    Launch launch = new Launch(invocation.words(), invocation.weight(), ordinal);
+    addScalars(arguments, launch);
+    if (store != null) {
+      KernelArgument.Array room =
+          new KernelArgument.Array(draft.allocate(Ledger.MAX_STORED * Long.BYTES).memory(), 0);
+      stores(room, launch).forEach(scalars -> draft.add(new GraphNode.Launch(store, 1, scalars)));
+      arguments.add(room);
+    }
+    draft.add(new GraphNode.Launch(compiled, printed.workItems(launch), arguments));
   }
 
   private List<KernelArgument> arrays(Invocation invocation) {
@@ -103,20 +128,23 @@ final class CompiledProgram implements Executable {
     }
   }
 
-  private void storeScalars(
-      CommandQueue queue, CompiledKernel kernel, Ledger ledger, Launch launch) {
+  /** Returns the arguments of each launch of {@link #STORE} that fills {@code room}. */
+  private List<List<KernelArgument>> stores(KernelArgument.Array room, Launch launch) {
+    List<List<KernelArgument>> launches = new ArrayList<>();
     int count = printed.scalarCount();
     for (int first = printed.passedScalars(); first < count; first += SCALARS_A_STORE) {
+      long offset = (long) (first - printed.passedScalars()) * Long.BYTES;
       List<KernelArgument> arguments = new ArrayList<>();
-      arguments.add(ledger.stored(first - printed.passedScalars()));
+      arguments.add(new KernelArgument.Array(room.memory(), room.byteOffset() + offset));
       for (int index = first; index < first + SCALARS_A_STORE; index++) {
         arguments.add(scalar(index < count ? printed.scalar(index, launch) : 0));
       }
-      queue.launch(kernel, 1, arguments);
+      launches.add(arguments);
     }
+    return launches;
   }
 
-  private static KernelArgument scalar(long word) {
+  static KernelArgument scalar(long word) {
     return new KernelArgument.Scalar(
         ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder()).putLong(word).array());
   }

@@ -1,6 +1,6 @@
 package dev.ferry.runtime.lambda;
 
-import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.device.Draft;
 import dev.ferry.runtime.order.Commands;
 
 /** A program that one device can run. */
@@ -10,5 +10,8 @@ interface Executable {
    * follows the earlier work on the arrays. If items fail, the device fails with {@link
    * Invocation#failure} for the lowest of them, before any wait shows later work as finished.
    */
-  void issue(Lane lane, Commands queue, Invocation invocation);
+  void issue(Commands queue, Invocation invocation);
+
+  /** Adds such a launch to a draft. It {@linkplain Ledger#fitsOnePage fits one page}. */
+  void addTo(Draft draft, Invocation invocation);
 }

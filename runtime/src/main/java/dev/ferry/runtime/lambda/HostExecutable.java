@@ -5,7 +5,7 @@ import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.Program;
 import dev.ferry.compiler.jvm.HostProgram;
 import dev.ferry.compiler.jvm.Sweep;
-import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.device.Draft;
 import dev.ferry.runtime.host.Workers;
 import dev.ferry.runtime.order.Commands;
 import java.lang.foreign.MemorySegment;
@@ -39,7 +39,16 @@ final class HostExecutable implements Executable {
   }
 
   @Override
-  public void issue(Lane lane, Commands queue, Invocation invocation) {
+  public void issue(Commands queue, Invocation invocation) {
+    queue.run(task(invocation));
+  }
+
+  @Override
+  public void addTo(Draft draft, Invocation invocation) {
+    draft.add(task(invocation));
+  }
+
+  private Runnable task(Invocation invocation) {
     long[] addresses = new long[arrays.isEmpty() ? 0 : arrays.getLast().index() + 1];
     for (int i = 0; i < arrays.size(); i++) {
       ArraySlot array = arrays.get(i);
@@ -48,7 +57,7 @@ final class HostExecutable implements Executable {
               + invocation.byteOffset(array)
               - MEMORY.address();
     }
-    queue.run(() -> run(invocation, addresses));
+    return () -> run(invocation, addresses);
   }
 
   /** Runs a launch whose arrays start at these offsets from {@link HostProgram#ORIGIN}. */

@@ -16,6 +16,7 @@ import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.plan.Overlap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One call with lambdas, once its arrays have been checked (LAMBDA-2). */
@@ -96,12 +97,28 @@ final class LambdaCall implements Invocation {
     return binding.prove(extents.first(), extents.second(), extents.third());
   }
 
+  /** Returns the sizes of its arrays. */
+  long bytes() {
+    return bytes;
+  }
+
+  private Use useOf(int index) {
+    return isWritten(index) ? Use.WRITE : Use.READ;
+  }
+
+  void forEachView(BiConsumer<View<?, ?, ?>, Use> action) {
+    for (int i = 0; i < views.length; i++) {
+      if (views[i] instanceof View<?, ?, ?> view) {
+        action.accept(view, useOf(i));
+      }
+    }
+  }
+
   /** Gives the operation its place among all others on its arrays. */
   void register(Lane lane) {
     for (int i = 0; i < views.length; i++) {
       if (views[i] instanceof View<?, ?, ?> view) {
-        Use use = isWritten(i) ? Use.WRITE : Use.READ;
-        lane.use(((ArrayStorage) view.storage()).allocation(), view.shape(), use);
+        lane.use(((ArrayStorage) view.storage()).allocation(), view.shape(), useOf(i));
       }
     }
     lane.register();

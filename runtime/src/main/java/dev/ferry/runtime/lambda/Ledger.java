@@ -3,6 +3,7 @@ package dev.ferry.runtime.lambda;
 import dev.ferry.DeviceException;
 import dev.ferry.compiler.c.CKernel;
 import dev.ferry.compiler.c.FaultRecord;
+import dev.ferry.compiler.c.Launch;
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Inspection;
 import dev.ferry.spi.CommandQueue;
@@ -18,7 +19,8 @@ final class Ledger implements Inspection {
   /** The most scalars that it holds. */
   static final int MAX_STORED = 1024;
 
-  private record Entry(CKernel kernel, Invocation invocation) {}
+  /** A launch that may fail. */
+  record Entry(CKernel kernel, Invocation invocation) {}
 
   private final Ledgers owner;
   private final int pages;
@@ -39,6 +41,11 @@ final class Ledger implements Inspection {
     fetched = new FaultRecord(pinned.segment().asSlice(pinnedOffset, recordBytes()).fill((byte) 0));
   }
 
+  /** Returns whether the smallest fault record serves a launch. */
+  static boolean fitsOnePage(long[] words, long weight) {
+    return FaultRecord.pagesFor(new Launch(words, weight, 0)) <= 1;
+  }
+
   static long deviceBytes(int pages) {
     return FaultRecord.byteSize(pages) + MAX_STORED * Long.BYTES;
   }
@@ -53,24 +60,34 @@ final class Ledger implements Inspection {
 
   /** Notes a launch that is about to be queued and may fail, and returns its ordinal. */
   int enter(CommandQueue queue, CKernel kernel, Invocation invocation) {
-    // Only a failure writes to the record, so it is cleared once in its life.
+    clear(queue);
+    entries.add(new Entry(kernel, invocation));
+    return entries.size() - 1;
+  }
+
+  /** Notes several, and returns the ordinal of the first. */
+  int enterAll(CommandQueue queue, List<Entry> launches) {
+    clear(queue);
+    entries.addAll(launches);
+    return entries.size() - launches.size();
+  }
+
+  /** Only a failure writes to the record, so it is cleared once in its life. */
+  private void clear(CommandQueue queue) {
     if (!isCleared) {
       queue.copy(
           pinned.memory(), pinnedOffset, onDevice.memory(), onDevice.byteOffset(), recordBytes());
       isCleared = true;
     }
-    entries.add(new Entry(kernel, invocation));
-    return entries.size() - 1;
   }
 
   KernelArgument faultRecord() {
     return onDevice;
   }
 
-  /** Returns the room for scalars, from one of them on. */
-  KernelArgument stored(int first) {
-    return new KernelArgument.Array(
-        onDevice.memory(), onDevice.byteOffset() + recordBytes() + (long) first * Long.BYTES);
+  /** Returns the room for scalars. */
+  KernelArgument.Array stored() {
+    return new KernelArgument.Array(onDevice.memory(), onDevice.byteOffset() + recordBytes());
   }
 
   @Override

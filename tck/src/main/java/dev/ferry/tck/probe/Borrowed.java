@@ -5,6 +5,8 @@ import dev.ferry.Priority;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.spi.Graph;
+import dev.ferry.spi.GraphNode;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -67,6 +69,11 @@ public final class Borrowed implements Driver {
   @Override
   public CompiledKernel compile(Kernel kernel) {
     return new Lent(kernels.computeIfAbsent(kernel, real::compile));
+  }
+
+  @Override
+  public Optional<Graph> tryBuildGraph(List<GraphNode> nodes) {
+    return real.tryBuildGraph(nodes);
   }
 
   @Override

@@ -12,11 +12,13 @@ public enum Call {
   TRY_REACH,
   NEW_QUEUE,
   COMPILE,
+  BUILD_GRAPH,
   FREE_BYTES,
   COPY,
   TRY_COPY,
   TRY_FILL,
   LAUNCH,
+  REPLAY,
   RUN,
   INTEROP,
   RECORD,
@@ -28,6 +30,7 @@ public enum Call {
   CLOSE_MARKER,
   CLOSE_QUEUE,
   CLOSE_KERNEL,
+  CLOSE_GRAPH,
   CLOSE_MEMORY,
   CLOSE_DRIVER;
 
@@ -37,10 +40,20 @@ public enum Call {
 
   /** The calls that carry an application's arguments. */
   public static final Set<Call> REQUESTS =
-      Set.of(ALLOCATE, ALLOCATE_PINNED, NEW_QUEUE, COPY, TRY_COPY, TRY_FILL, LAUNCH, RUN, INTEROP);
+      Set.of(
+          ALLOCATE,
+          ALLOCATE_PINNED,
+          NEW_QUEUE,
+          COPY,
+          TRY_COPY,
+          TRY_FILL,
+          LAUNCH,
+          REPLAY,
+          RUN,
+          INTEROP);
 
   /** The calls that offer a queue some work. */
-  public static final Set<Call> COMMANDS = Set.of(COPY, TRY_COPY, TRY_FILL, LAUNCH, RUN);
+  public static final Set<Call> COMMANDS = Set.of(COPY, TRY_COPY, TRY_FILL, LAUNCH, REPLAY, RUN);
 
   /** The calls that ask for a marker. */
   public static final Set<Call> RECORDS = Set.of(RECORD, RECORD_TIMED);

@@ -13,6 +13,8 @@ import dev.ferry.Stream;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.spi.Graph;
+import dev.ferry.spi.GraphNode;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
@@ -59,7 +61,7 @@ public final class Probe extends Handle implements Driver {
     return Math.toIntExact(watch.count(kinds));
   }
 
-  /** Returns how many memories, queues, markers and kernels are open. */
+  /** Returns how many memories, queues, markers, kernels and graphs are open. */
   public int openObjects() {
     return (int) children().count();
   }
@@ -212,6 +214,12 @@ public final class Probe extends Handle implements Driver {
   public CompiledKernel compile(Kernel kernel) {
     enter(Call.COMPILE);
     return new ProbeKernel(this, real.compile(kernel));
+  }
+
+  @Override
+  public Optional<Graph> tryBuildGraph(List<GraphNode> nodes) {
+    enter(Call.BUILD_GRAPH);
+    return ProbeGraph.tryBuild(this, nodes);
   }
 
   @Override

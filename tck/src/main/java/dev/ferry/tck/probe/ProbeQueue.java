@@ -3,6 +3,8 @@ package dev.ferry.tck.probe;
 import dev.ferry.DeviceException;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.Graph;
+import dev.ferry.spi.GraphNode;
 import dev.ferry.spi.KernelArgument;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
@@ -67,7 +69,7 @@ final class ProbeQueue extends Handle implements CommandQueue {
       Memory source, long sourceOffset, Memory target, long targetOffset, long byteSize) {
     ProbeMemory from = (ProbeMemory) source;
     ProbeMemory to = (ProbeMemory) target;
-    checkSides(from, to);
+    requests().checkSides(from, to);
     watch.require(
         from != to || Math.abs(sourceOffset - targetOffset) >= byteSize,
         () ->
@@ -84,60 +86,41 @@ final class ProbeQueue extends Handle implements CommandQueue {
 
   @Override
   public boolean tryCopy(Region source, Region target) {
-    ProbeMemory from = (ProbeMemory) source.memory();
-    ProbeMemory to = (ProbeMemory) target.memory();
-    checkSides(from, to);
-    boolean legal =
-        source.rank() > 0
-            && source.rank() == target.rank()
-            && source.runBytes() == target.runBytes();
-    for (int axis = 0; legal && axis < target.rank(); axis++) {
-      legal =
-          source.extent(axis) == target.extent(axis)
-              && (axis == 0 || target.byteStride(axis - 1) > target.byteStride(axis));
-    }
-    watch.require(legal, () -> "it copied " + source + " to " + target);
-    Region realFrom = from.unwrap(source);
-    Region realTo = to.unwrap(target);
+    watch.require(source.rank() > 0, () -> "it offered the contiguous " + source + " to tryCopy");
+    Requests requests = requests();
+    GraphNode.Copy copy = requests.copy(source, target);
     return offer(
         Call.TRY_COPY,
-        () -> real.tryCopy(realFrom, realTo),
-        () -> late.copy(realFrom, realTo),
-        from,
-        to);
+        () -> real.tryCopy(copy.source(), copy.target()),
+        () -> late.copy(copy.source(), copy.target()),
+        requests.resources());
   }
 
   @Override
   public boolean tryFill(Region target, byte[] pattern) {
-    ProbeMemory to = (ProbeMemory) target.memory();
-    watch.require(
-        !to.isPinned() && target.alignment() % pattern.length == 0,
-        () -> "it filled %s of %s with %s bytes".formatted(target, to, pattern.length));
-    Region realTo = to.unwrap(target);
+    Requests requests = requests();
+    Region realTo = requests.fill(target, pattern);
     return offer(
-        Call.TRY_FILL, () -> real.tryFill(realTo, pattern), () -> late.fill(realTo, pattern), to);
+        Call.TRY_FILL,
+        () -> real.tryFill(realTo, pattern),
+        () -> late.fill(realTo, pattern),
+        requests.resources());
   }
 
   @Override
   public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
-    watch.require(workItems > 0, () -> "it launched " + workItems + " items");
-    List<Resource> used = new ArrayList<>(List.of((ProbeKernel) kernel));
-    List<KernelArgument> unwrapped = new ArrayList<>();
-    for (KernelArgument argument : arguments) {
-      if (argument instanceof KernelArgument.Array array) {
-        ProbeMemory memory = (ProbeMemory) array.memory();
-        used.add(memory);
-        unwrapped.add(
-            new KernelArgument.Array(memory.unwrap(array.byteOffset(), 1), array.byteOffset()));
-      } else {
-        unwrapped.add(argument);
-      }
-    }
-    CompiledKernel code = ((ProbeKernel) kernel).unwrap();
+    Requests requests = requests();
+    GraphNode.Launch launch = requests.launch(new GraphNode.Launch(kernel, workItems, arguments));
     command(
         Call.LAUNCH,
-        () -> real.launch(code, workItems, List.copyOf(unwrapped)),
-        used.toArray(Resource[]::new));
+        () -> real.launch(launch.kernel(), workItems, launch.arguments()),
+        requests.resources());
+  }
+
+  @Override
+  public void replay(Graph graph) {
+    Graph own = ((ProbeGraph) graph).unwrap();
+    command(Call.REPLAY, () -> real.replay(own), ((ProbeGraph) graph).used());
   }
 
   @Override
@@ -232,10 +215,8 @@ final class ProbeQueue extends Handle implements CommandQueue {
         isIdle || probe.hasFailed(), () -> "it closed " + this + " before its work was done");
   }
 
-  private void checkSides(ProbeMemory source, ProbeMemory target) {
-    watch.require(
-        !source.isPinned() || !target.isPinned(),
-        () -> "it asked for a copy from pinned to pinned memory");
+  private Requests requests() {
+    return new Requests(watch, new ArrayList<>());
   }
 
   private void command(Call call, Runnable work, Resource... used) {

@@ -3,7 +3,7 @@ package dev.ferry.tck.probe;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Memory or a kernel, which knows the commands that may still use it. */
+/** Memory, a kernel or a graph, which knows the commands that may still use it. */
 abstract class Resource extends Handle {
   private final Probe probe;
   private final Map<Progress, Long> lastUses = new HashMap<>();

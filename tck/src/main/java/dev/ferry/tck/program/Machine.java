@@ -7,6 +7,7 @@ import static dev.ferry.DataType.INT16;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.Layout.ROW_MAJOR;
+import static dev.ferry.tck.rig.Expectations.refuses;
 import static dev.ferry.tck.rig.Kind.DEVICE;
 import static dev.ferry.tck.rig.Kind.PINNED;
 import static dev.ferry.tck.rig.Kind.PLAIN;
@@ -15,19 +16,24 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.hash.Hasher;
 import dev.ferry.DataType;
 import dev.ferry.HostArray;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.tck.rig.Kernels;
 import dev.ferry.tck.rig.Kind;
 import dev.ferry.tck.rig.Rig;
+import dev.ferry.tck.rig.Routine;
 import dev.ferry.tck.rig.Shadowed;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 
 /**
  * Turns seeds into the steps of a {@link Program}, on the device and in the shadows. Nothing that
@@ -38,6 +44,13 @@ import java.util.TreeMap;
 final class Machine<T> {
   private static final List<Kind> KINDS = List.of(DEVICE, DEVICE, DEVICE, PINNED, PINNED, PLAIN);
   private static final int STREAMS = 3;
+  private static final int ROUTINES = 2;
+
+  /** The slots before this one hold the arrays that a recording may use. */
+  private static final int PLAIN_SLOT = KINDS.indexOf(PLAIN);
+
+  /** A routine, and the slots of its arrays. */
+  private record Recorded(Routine routine, Set<Integer> slots) {}
 
   private final Rig rig;
   private final DataType<T> type;
@@ -47,7 +60,9 @@ final class Machine<T> {
   private final boolean delaysStreams;
   private final Map<Integer, Shadowed<T>> arrays = new TreeMap<>();
   private final Map<Integer, Stream> streams = new HashMap<>();
+  private final Map<Integer, Recorded> routines = new TreeMap<>();
   private int streamsMade;
+  private int routinesMade;
 
   private Machine(Rig rig, DataType<T> type, int length, Hasher digest) {
     this.rig = rig;
@@ -82,6 +97,7 @@ final class Machine<T> {
       read(stream(lane), array(slot));
     } else if (choice < 91) {
       rig.discard(array(slot));
+      forgetRoutinesOn(slot);
       arrays.put(slot, rig.fresh(KINDS.get(slot), type, ROW_MAJOR, length));
     } else if (choice < 94) {
       rig.note(stream(lane).name() + ".close();");
@@ -94,6 +110,56 @@ final class Machine<T> {
       rig.note(stream(lane).name() + ".synchronize();");
       stream(lane).synchronize();
     }
+  }
+
+  void recordingStep(Random random) {
+    int place = random.nextInt(ROUTINES);
+    Routine routine = routines.computeIfAbsent(place, _ -> record(random)).routine();
+    for (int times = 1 + random.nextInt(2); times > 0; times--) {
+      routine.replay(stream(random.nextInt(STREAMS)));
+    }
+    if (random.nextInt(5) == 0) {
+      routines.remove(place);
+      routine.close();
+    }
+  }
+
+  private Recorded record(Random random) {
+    Routine routine = new Routine(rig, "r" + routinesMade++);
+    Set<Integer> slots = new HashSet<>();
+    IntFunction<Shadowed<T>> among =
+        bound -> {
+          int slot = random.nextInt(bound);
+          slots.add(slot);
+          return array(slot);
+        };
+    // Pinned arrays may cut a recording into several graphs, so half of all have none.
+    int bound = random.nextBoolean() ? PLAIN_SLOT : KINDS.indexOf(PINNED);
+    for (int left = 1 + random.nextInt(6); left > 0; left--) {
+      int choice = random.nextInt(10);
+      long[] extents = RandomViews.extents(random, length);
+      if (choice < 6) {
+        Shadowed<T> source = RandomViews.of(random, among.apply(bound), extents);
+        routine.copy(source, RandomViews.of(random, among.apply(bound), extents));
+      } else if (choice < 8 || type != INT32 || !rig.info().supports(KERNELS)) {
+        routine.fill(RandomViews.of(random, among.apply(bound), extents), value(random));
+      } else {
+        Shadowed<Integer> whole = among.apply(KINDS.indexOf(PINNED)).as(INT32).orElseThrow();
+        routine.add(random.nextInt(), whole.subBuffer(random.nextInt(length / 2), length / 2));
+      }
+    }
+    return new Recorded(routine, slots);
+  }
+
+  /** Their recordings stay open until the end, and can no longer be replayed. */
+  private void forgetRoutinesOn(int slot) {
+    for (Recorded recorded : routines.values()) {
+      if (recorded.slots().contains(slot)) {
+        Recording stale = recorded.routine().recording();
+        refuses(IllegalStateException.class, () -> rig.stream().replay(stale), "closed");
+      }
+    }
+    routines.values().removeIf(recorded -> recorded.slots().contains(slot));
   }
 
   void finish() {

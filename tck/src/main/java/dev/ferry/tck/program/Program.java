@@ -15,18 +15,24 @@ import java.util.Random;
  *
  * @param seed decides the element type and the arrays' contents
  * @param length the number of elements in each array
+ * @param recordingShare how many steps in a hundred record, replay or close a recording
  * @param steps the seed of each step
  */
-public record Program(long seed, int length, List<Long> steps) {
+public record Program(long seed, int length, int recordingShare, List<Long> steps) {
   /** Bounds the search, since each attempt opens a device. */
   private static final int MAX_ATTEMPTS = 400;
 
   /** What a run did, as Java, and how it went wrong. */
   private record Failure(List<String> script, Throwable cause) {}
 
-  /** Returns a program of {@code steps} steps, which {@code seed} decides. */
+  /** Returns a program of {@code steps} steps, which {@code seed} decides. It has no recordings. */
   public static Program random(long seed, int length, int steps) {
-    return new Program(seed, length, new Random(seed).longs(steps).boxed().toList());
+    return new Program(seed, length, 0, new Random(seed).longs(steps).boxed().toList());
+  }
+
+  /** Returns this program with a quarter of its steps given to recordings. */
+  public Program withRecordings() {
+    return new Program(seed, length, 25, steps);
   }
 
   /** Runs the program into {@code digest}, or fails with the shortest part of it that fails. */
@@ -41,7 +47,13 @@ public record Program(long seed, int length, List<Long> steps) {
     Rig rig = parent.seeded(seed);
     try (rig) {
       Machine<?> machine = Machine.of(rig, length, digest);
-      steps.forEach(step -> machine.step(new Random(step)));
+      for (long step : steps) {
+        if (Math.floorMod(step, 100) < recordingShare) {
+          machine.recordingStep(new Random(step));
+        } else {
+          machine.step(new Random(step));
+        }
+      }
       machine.finish();
       return Optional.empty();
     } catch (Skip skip) {
@@ -61,7 +73,7 @@ public record Program(long seed, int length, List<Long> steps) {
         List<Long> fewer = new ArrayList<>(kept);
         fewer.subList(from, Math.min(from + chunk, kept.size())).clear();
         Optional<Failure> again =
-            new Program(seed, length, fewer).run(rig, Hashing.crc32().newHasher());
+            new Program(seed, length, recordingShare, fewer).run(rig, Hashing.crc32().newHasher());
         if (again.isPresent()) {
           failure = again.get();
           kept = fewer;

@@ -48,6 +48,8 @@ public final class Checks {
           PinRules.class,
           ProgramRules.class,
           ReadRules.class,
+          ReplayLambdaRules.class,
+          ReplayRules.class,
           SelectionRules.class,
           ThreadRules.class,
           TypeRules.class,

@@ -28,10 +28,18 @@ final class ProgramRules {
     verify(rig, rig.scaled(1, 2, 30), rig.fit(8 * MIB) / 16, 30);
   }
 
+  @Rule("REPLAY-1")
+  void shortRandomProgramsWithRecordingsMatchTheModel(Rig rig) {
+    verify(rig, rig.scaled(2, 8, 60), 200, 80);
+  }
+
   private static void verify(Rig rig, int programs, int length, int steps) {
     new Random(rig.seed() + length)
         .longs(programs)
         .forEach(
-            seed -> Program.random(seed, length, steps).verify(rig, Hashing.crc32().newHasher()));
+            seed ->
+                Program.random(seed, length, steps)
+                    .withRecordings()
+                    .verify(rig, Hashing.crc32().newHasher()));
   }
 }

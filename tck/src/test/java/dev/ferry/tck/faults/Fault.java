@@ -39,6 +39,7 @@ record Fault(
             MemoryFaults.all(),
             DriverFaults.all(),
             KernelFaults.all(),
+            GraphFaults.all(),
             LimitFaults.all(),
             ShortcutFaults.all(),
             WaitFaults.all(),

@@ -15,6 +15,7 @@ import dev.ferry.spi.Backend;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.spi.Graph;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
@@ -44,7 +45,8 @@ class ForwardingTest {
           Memory.class,
           CommandQueue.class,
           TimedMarker.class,
-          CompiledKernel.class);
+          CompiledKernel.class,
+          Graph.class);
 
   private final Set<Method> reached = new HashSet<>();
   private final Watch watch = new Watch();
@@ -60,6 +62,7 @@ class ForwardingTest {
             case "record" -> spy(TimedMarker.class);
             case "tryRecordTimed" -> Optional.of(spy(TimedMarker.class));
             case "adopt" -> new Region(spy(Memory.class), 0, 8, new long[0], new long[0]);
+            case "tryBuildGraph" -> Optional.of(spy(Graph.class));
             case "tryReach" -> Optional.of(spy(Memory.class));
             default ->
                 SPI.contains(method.getReturnType())
@@ -130,6 +133,7 @@ class ForwardingTest {
         yield marker;
       }
       case "CompiledKernel" -> probe.compile(Kernels.ADD);
+      case "Graph" -> probe.tryBuildGraph(List.of()).orElseThrow();
       case "Region" -> new Region(probe.allocate(64), 0, 4, new long[] {2}, new long[] {8});
       case "Kernel" -> Kernels.ADD;
       case "DeviceOptions" -> DeviceOptions.defaults();

@@ -3,6 +3,8 @@ package dev.ferry.tck.toy;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.Graph;
+import dev.ferry.spi.GraphNode;
 import dev.ferry.spi.KernelArgument;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
@@ -64,6 +66,18 @@ public class FullQueue extends ToyQueue {
   @Override
   public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
     submit(() -> ((ToyKernel) kernel).run(workItems, arguments));
+  }
+
+  @Override
+  public void replay(Graph graph) {
+    for (GraphNode node : ((FullDriver.ToyGraph) graph).nodes()) {
+      switch (node) {
+        case GraphNode.Copy copy -> tryCopy(copy.source(), copy.target());
+        case GraphNode.Fill fill -> tryFill(fill.target(), fill.pattern());
+        case GraphNode.Launch launch ->
+            launch(launch.kernel(), launch.workItems(), launch.arguments());
+      }
+    }
   }
 
   @Override

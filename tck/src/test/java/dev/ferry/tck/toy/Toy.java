@@ -34,7 +34,8 @@ public record Toy(
       new Toy(8 * GIB, 8 * GIB, Set.of(), ToyDriver::new, ToyQueue::new, UnaryOperator.identity());
 
   /** The same with every optional method and capability. */
-  public static final Toy FULL = MINIMAL.with(Capability.values()).withQueues(FullQueue::new);
+  public static final Toy FULL =
+      MINIMAL.with(Capability.values()).withDrivers(FullDriver::new).withQueues(FullQueue::new);
 
   /** The same as a device that is the host. */
   public static final Toy HOST = FULL.withDrivers(HostDriver::new);
