@@ -32,13 +32,11 @@ static void build(const char *home, const char *name, const char *library) {
   FORMAT(wrapper, "%s/user_kernel.cpp", home);
   FORMAT(driver, "%s/libcuda.so.1", home);
   FORMAT(draft, "%s/kernels/%s.%d.draft", home, name, gettid());
-  // NVRTC has judged the source already. The checks call undefined.c, in place of GCC's library.
-  char *const command[] = {"g++", "-std=c++17", "-O1", "-w", "-fpermissive", "-shared", "-fPIC",
-                           "-ffp-contract=off", "-fno-strict-aliasing", "-fno-exceptions",
-                           "-fsanitize=signed-integer-overflow,integer-divide-by-zero",
-                           "-fsanitize=shift-exponent,float-cast-overflow",
-                           "-iquote", (char *)dump, source, entry, wrapper, driver,
-                           "-nodefaultlibs", "-lstdc++", "-lm", "-lc", "-lgcc", "-o", draft, NULL};
+  // The flags are in a file, because device_code.h was precompiled with the same ones. They allow
+  // what NVRTC has judged already, and their checks call undefined.c, in place of GCC's library.
+  FORMAT(flags, "@%s/user_kernel.flags", home);
+  char *const command[] = {"g++", flags, "-shared", "-iquote", (char *)dump, source, entry, wrapper,
+                           driver, "-nodefaultlibs", "-lm", "-lc", "-lgcc", "-o", draft, NULL};
   if (succeeds(command)) rename(draft, library);
 }
 
