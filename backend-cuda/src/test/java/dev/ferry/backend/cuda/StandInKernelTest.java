@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
 /** The stand-in runs kernels as a GPU would, and traps where a GPU's result is undefined. */
-@ExtendWith(Installed.class)
+@ExtendWith({Installed.class, NativeErrors.class})
 class StandInKernelTest {
   /** An expression in {@code n}, the last value for which it is defined, and the next. */
   record Edge(String expression, int defined, long result, int undefined) {}

@@ -43,7 +43,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The stand-in is as strict as it claims to be. */
-@ExtendWith(Installed.class)
+@ExtendWith({Installed.class, NativeErrors.class})
 class StandInTest {
   private static final int SIZE = 4096;
 
@@ -194,7 +194,11 @@ class StandInTest {
   void declaresEveryCallAsCudaHDoes() throws Exception {
     Path toolkit = Path.of(System.getenv().getOrDefault("CUDA_HOME", "/usr/local/cuda"));
     Path headers = toolkit.resolve("targets/x86_64-linux/include");
-    assumeTrue(Files.exists(headers.resolve("cuda.h")), "There is no cuda.h in " + headers);
+    assumeTrue(
+        Files.exists(headers.resolve("cuda.h")),
+        "It needs cuda.h: micromamba create -p "
+            + toolkit
+            + " -c conda-forge cuda-cudart-dev_linux-64=13.0");
     List<String> command =
         new ArrayList<>(
             List.of("gcc", "-fsyntax-only", "-D_GNU_SOURCE", "-DWITH_CUDA_H", "-I" + headers));

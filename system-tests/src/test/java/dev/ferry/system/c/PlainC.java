@@ -5,11 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.ferry.Kernel;
 import dev.ferry.Kernel.Parameter;
 import dev.ferry.Kernel.Role;
+import dev.ferry.tck.runner.Required;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -109,7 +109,8 @@ final class PlainC implements AutoCloseable {
       assertEquals(0, compiler.onExit().join().exitValue(), log);
       return library;
     } catch (IOException e) {
-      return abort("There is no C compiler: " + e.getMessage());
+      return Required.failOrSkip(
+          "cc", e.getMessage() + ". Install a C compiler: apt-get install gcc");
     }
   }
 }
