@@ -37,6 +37,12 @@
     <auto-service.version>1.1.1</auto-service.version>
     <!-- Further JVM options for a module's tests. -->
     <test.jvm.options/>
+    <!-- For those options: a quick run is over before the optimising compiler has paid for itself. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <!-- Modules build two at a time. One that has none beside it runs its tests in two JVMs. -->
+    <forkCount>1</forkCount>
+    <!-- Many tests provoke warnings. What a class prints is in target/surefire-reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <!-- True in a module that applications do not depend on. -->
     <unpublished>false</unpublished>
     <maven.install.skip>${unpublished}</maven.install.skip>
@@ -271,6 +277,10 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <!--
+        This is not marked as thread-safe, and .mvn/jvm.config hides Maven's warning of that. It runs
+        in this module first, alone, and the others read the list of JDKs that it leaves.
+      -->
       <plugin>
         <artifactId>maven-toolchains-plugin</artifactId>
         <version>3.2.0</version>
@@ -310,7 +320,11 @@
           <sourceFileIncludes>
             <sourceFileInclude>module-info.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/blas/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/blas/spi/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/interchange/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/mpi/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/spark/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/spi/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/tck/*.java</sourceFileInclude>
           </sourceFileIncludes>
@@ -330,6 +344,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>thorough</id>
+      <activation>
+        <property>
+          <name>ferry.tck.thorough</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <test.jit/>
+      </properties>
+    </profile>
     <!--
       The Javadoc plugin, and the jar plugin from 3.1.2, read module-info.class with Maven's own JDK.
       So Javadoc and reproducible jars need Maven itself on JDK 25.
@@ -455,6 +481,10 @@
                 <includeModules>
                   <includeModule>ferry-api</includeModule>
                   <includeModule>ferry-tck</includeModule>
+                  <includeModule>ferry-blas</includeModule>
+                  <includeModule>ferry-interchange</includeModule>
+                  <includeModule>ferry-mpi</includeModule>
+                  <includeModule>ferry-spark</includeModule>
                 </includeModules>
                 <onlyModified>true</onlyModified>
                 <includeExclusively>true</includeExclusively>
@@ -474,6 +504,10 @@
                   <parameter>
                     <includes>
                       <include>dev.ferry</include>
+                      <include>dev.ferry.blas</include>
+                      <include>dev.ferry.interchange</include>
+                      <include>dev.ferry.mpi</include>
+                      <include>dev.ferry.spark</include>
                     </includes>
                     <overrideCompatibilityChangeParameters>
                       <overrideCompatibilityChangeParameter>
@@ -502,6 +536,9 @@
                       <include>dev.ferry.Term*</include>
                       <include>dev.ferry.Combiner</include>
                       <include>dev.ferry.Kernel$JavaBody</include>
+                      <include>dev.ferry.blas.spi</include>
+                      <include>dev.ferry.mpi.Mpi$Program</include>
+                      <include>dev.ferry.spark.BatchFunction</include>
                     </includes>
                   </parameter>
                 </configuration>

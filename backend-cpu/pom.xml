@@ -13,6 +13,10 @@
   <artifactId>ferry-backend-cpu</artifactId>
   <description>A backend in plain Java.</description>
 
+  <properties>
+    <test.jvm.options>${test.jit}</test.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ferry</groupId>

@@ -16,7 +16,7 @@
   <properties>
     <jcuda.version>12.6.0</jcuda.version>
     <jcuda.platform>linux-x86_64</jcuda.platform>
-    <test.jvm.options>-Xcheck:jni</test.jvm.options>
+    <test.jvm.options>-Xcheck:jni ${test.jit}</test.jvm.options>
   </properties>
 
   <dependencies>

@@ -13,6 +13,10 @@
   <artifactId>ferry-backend-opencl</artifactId>
   <description>A backend on OpenCL.</description>
 
+  <properties>
+    <test.jvm.options>${test.jit}</test.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ferry</groupId>

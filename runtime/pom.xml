@@ -13,6 +13,10 @@
   <artifactId>ferry-runtime</artifactId>
   <description>The API, implemented once over any driver.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ferry</groupId>

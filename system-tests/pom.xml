@@ -15,8 +15,7 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <!-- A quick run is over before the optimising compiler has paid for itself. -->
-    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <forkCount>2</forkCount>
     <!-- PoCL then takes the paths of a GPU. Those of shared memory are cpu's too. -->
     <!-- The JVM's own exceptions are compared with kernels', so they must keep their messages. -->
     <test.jvm.options>-XX:-OmitStackTraceInFastThrow -Dferry.opencl.sharedMemory=false ${test.jit}</test.jvm.options>
@@ -58,6 +57,22 @@
       <artifactId>ferry-cli</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For ArchitectureTest, which reads their classes. Spark itself does not come with them. -->
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-blas</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-mpi</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-spark</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
@@ -92,7 +107,6 @@
         </property>
       </activation>
       <properties>
-        <test.jit/>
         <kotlin.version>2.2.21</kotlin.version>
         <scala.version>2.13.18</scala.version>
         <jacoco.version>0.8.14</jacoco.version>

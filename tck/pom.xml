@@ -13,6 +13,11 @@
   <artifactId>ferry-tck</artifactId>
   <description>The rules of the specification as JUnit 5 tests.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+    <test.jvm.options>${test.jit}</test.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ferry</groupId>

@@ -89,9 +89,13 @@ class ArchitectureTest {
     "backend.cuda,   dev.ferry dev.ferry.spi",
     "tck,            dev.ferry dev.ferry.spi",
     "interchange,    dev.ferry",
-    "examples,       dev.ferry",
-    "benchmarks,     dev.ferry dev.ferry.spi dev.ferry.interchange",
-    "cli,            dev.ferry dev.ferry.tck.. dev.ferry.examples.. dev.ferry.benchmarks.."
+    "blas,           dev.ferry",
+    "mpi,            dev.ferry",
+    "spark,          dev.ferry",
+    "examples,       dev.ferry dev.ferry.blas dev.ferry.interchange dev.ferry.mpi",
+    "benchmarks,     dev.ferry dev.ferry.spi dev.ferry.blas dev.ferry.interchange",
+    "cli,            dev.ferry dev.ferry.blas dev.ferry.mpi dev.ferry.tck.. dev.ferry.examples.."
+        + " dev.ferry.benchmarks.."
   })
   void theModulesPointOneWay(String module, String below) {
     String own = API + "." + module + "..";
