@@ -23,12 +23,14 @@ import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** A driver that counts its calls, has dirty memory, and runs a command only when it must. */
@@ -58,6 +60,18 @@ final class LateBackend implements Backend, Driver {
   /** Compiling, launching, strided copies and fills need this many bytes to be free. */
   long workingBytes;
 
+  /** Runs, with the stream's name, when a marker is asked for. */
+  volatile Consumer<String> onRecord = _ -> {};
+
+  /** Runs before a contiguous copy is queued, and may throw. */
+  volatile Runnable onCopy = () -> {};
+
+  /** Runs before a kernel is compiled, and may throw. */
+  volatile Runnable onCompile = () -> {};
+
+  volatile long scatters;
+
+  private final CompiledKernel scatter = () -> {};
   private final Set<String> held = new HashSet<>();
   private boolean hasFailed;
   private boolean hasClock;
@@ -110,8 +124,9 @@ final class LateBackend implements Backend, Driver {
 
   @Override
   public CompiledKernel compile(Kernel kernel) {
+    onCompile.run();
     requireFree(workingBytes);
-    return () -> {};
+    return kernel.name().equals("scatter") ? scatter : () -> {};
   }
 
   @Override
@@ -123,6 +138,7 @@ final class LateBackend implements Backend, Driver {
   public List<DeviceInfo> devices() {
     return List.of(
         DeviceInfo.builder(name(), 0, "late")
+            .kind(DeviceInfo.Kind.CPU)
             .totalBytes(totalBytes)
             .support(Capability.KERNELS)
             .support(Capability.FLOAT64_KERNELS)
@@ -216,7 +232,23 @@ final class LateBackend implements Backend, Driver {
     @Override
     public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
       requireFree(workingBytes);
-      run(() -> {});
+      if (kernel != scatter) {
+        run(() -> {});
+        return;
+      }
+      scatters++;
+      List<MemorySegment> arrays =
+          arguments.stream().map(each -> bytes(((KernelArgument.Array) each).memory())).toList();
+      run(() -> scatter(arrays.get(0), workItems, arrays.get(1), arrays.get(3)));
+    }
+
+    /** Takes the entries last to first, as their order must not matter. */
+    private static void scatter(
+        MemorySegment table, long entries, MemorySegment source, MemorySegment target) {
+      for (long entry = entries - 1; entry >= 0; entry--) {
+        long[] words = table.asSlice(24 * entry, 24).toArray(ValueLayout.JAVA_LONG);
+        MemorySegment.copy(source, words[0], target, words[1], words[2]);
+      }
     }
 
     @Override
@@ -239,6 +271,7 @@ final class LateBackend implements Backend, Driver {
     @Override
     public void copy(
         Memory source, long sourceOffset, Memory target, long targetOffset, long byteSize) {
+      onCopy.run();
       run(
           () ->
               MemorySegment.copy(
@@ -284,6 +317,7 @@ final class LateBackend implements Backend, Driver {
 
     @Override
     public LateMarker record() {
+      onRecord.accept(name);
       markers++;
       return new LateMarker(this, added);
     }

@@ -116,19 +116,6 @@ class TransfersTest {
   }
 
   @Test
-  void smallWorkOnOneStreamMakesNoMarker() {
-    LateBackend backend = new LateBackend(Talent.STRIDED_ANYWHERE, 1L << 30);
-    try (Device device = backend.open();
-        DeviceArray<Byte> array = device.allocate(INT8, 1000, 1024)) {
-      for (int row = 0; row < 1000; row++) {
-        device.defaultStream().copy(HostArray.of(new byte[1024]), array.select(0, row));
-      }
-      assertEquals(0, backend.markers);
-      assertEquals(1001, backend.commands);
-    }
-  }
-
-  @Test
   void stagingStaysWithin64MiBHoweverManyStreamsCopy() {
     LateBackend backend = new LateBackend(Talent.STRIDED_ON_DEVICE, 1L << 30);
     HostArray<Double> host = HostArray.of(new double[2 << 20]);

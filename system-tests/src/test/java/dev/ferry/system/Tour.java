@@ -21,6 +21,8 @@ import dev.ferry.Priority;
 import dev.ferry.Profile;
 import dev.ferry.Stream;
 import dev.ferry.system.programs.Kernels;
+import dev.ferry.system.programs.Series;
+import dev.ferry.system.programs.Series.Spread;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -55,6 +57,7 @@ final class Tour {
       pinned(x, side);
       strided(x, side);
       overlapping(x, side);
+      series(x, side);
       mapped(side);
       acrossDevices(x, side);
       foreign(x, side);
@@ -93,6 +96,20 @@ final class Tour {
       side.copy(x, y);
       side.copy(y.reshape(ROWS, COLUMNS).transpose(), y.reshape(COLUMNS, ROWS));
       expect(y.reshape(COLUMNS, ROWS).transpose(), i -> values[i]);
+    }
+  }
+
+  private void series(DeviceArray<Integer> x, Stream side) {
+    SplittableRandom random = new SplittableRandom(Run.SEED);
+    Series upload = new Series(20, 3, Spread.SCATTERED, Spread.NEIGHBOURS, random);
+    Series within = new Series(8, 2, Spread.NEIGHBOURS, Spread.NEIGHBOURS, random);
+    int[] expected = new int[LENGTH];
+    try (DeviceArray<Integer> y = device.allocate(INT32, LENGTH)) {
+      upload.queue(side, HostArray.of(values), y);
+      upload.apply(values, expected);
+      within.queue(device.uploadStream(), x, y);
+      within.apply(values, expected);
+      expect(y, i -> expected[i]);
     }
   }
 

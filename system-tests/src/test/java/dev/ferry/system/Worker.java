@@ -16,6 +16,7 @@ import dev.ferry.NdArray;
 import dev.ferry.Profile;
 import dev.ferry.Stream;
 import dev.ferry.system.programs.Kernels;
+import dev.ferry.system.programs.Series;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -60,7 +61,7 @@ final class Worker implements Callable<Integer> {
     int tag = Commons.tag(family);
     NdArray<Integer> array = commons.array(family, random);
     Stream stream = commons.stream(random);
-    switch (random.nextInt(20)) {
+    switch (random.nextInt(21)) {
       case 0, 1, 2 -> commons.replaceArray(family, random);
       case 3 -> commons.replaceStream(random);
       case 4, 5 -> stream.fill(part(array, random.nextLong(array.length()) + 1), tag);
@@ -71,6 +72,7 @@ final class Worker implements Callable<Integer> {
       case 14 -> useInPlace(stream, array, tag);
       case 15, 16 -> relayPrivately(stream);
       case 17 -> commons.stream(random).waitFor(stream.record());
+      case 18 -> series(stream, array, commons.array(family, random));
       default -> disturb(stream);
     }
   }
@@ -103,6 +105,10 @@ final class Worker implements Callable<Integer> {
   private void copy(Stream stream, NdArray<Integer> source, NdArray<Integer> target) {
     long length = random.nextLong(Math.min(source.length(), target.length())) + 1;
     stream.copy(part(source, length), part(target, length));
+  }
+
+  private void series(Stream stream, NdArray<Integer> source, NdArray<Integer> target) {
+    Series.within(Math.min(source.length(), target.length()), random).queue(stream, source, target);
   }
 
   private static void transpose(Stream stream, NdArray<Integer> array) {
@@ -150,6 +156,9 @@ final class Worker implements Callable<Integer> {
           DeviceArray<Integer> first = stream.device().allocate(INT32, sent.length)) {
         stream.copy(HostArray.of(sent), pinned);
         stream.copy(pinned, first);
+        Series series = Series.within(sent.length, random);
+        series.queue(stream, pinned, first);
+        series.apply(sent.clone(), sent);
         commons.stream(random).copy(first, last);
       }
       commons.stream(random).copy(last, HostArray.of(received));

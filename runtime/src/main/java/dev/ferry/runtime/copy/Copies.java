@@ -11,10 +11,13 @@ import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.device.PinnedStorage;
 import dev.ferry.runtime.memory.Allocation;
 import dev.ferry.runtime.memory.Block;
+import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.plan.CopyPlan;
 import dev.ferry.runtime.transfer.HostMoves;
+import dev.ferry.runtime.transfer.Merger;
 import dev.ferry.runtime.transfer.Transfers;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import jdk.jfr.FlightRecorder;
 
@@ -128,13 +131,20 @@ public final class Copies {
         if (aside != null) {
           lane.use(aside, Shape.line(1, 0, aside.byteSize()), Use.OVERWRITE);
         }
-        lane.register();
         Block a = from.block();
         Block b = to.block();
         long bytes = sourceShape.byteSize();
-        if (!overlap
-            && sourceShape.sharesLayoutWith(targetShape)
-            && transfers.isOneCommand(a, b, bytes)) {
+        boolean isOneRun = !overlap && sourceShape.sharesLayoutWith(targetShape);
+        boolean merges = isOneRun && Merger.suits(a, b, bytes);
+        if (merges && a.isPinned()) {
+          lane.askAboutSource();
+        }
+        lane.register();
+        if (merges) {
+          lane.onQueue();
+          lane.merger()
+              .copy(a, sourceShape.byteOffset(), b, targetShape.byteOffset(), bytes, lane.source());
+        } else if (isOneRun && transfers.isOneCommand(a, b, bytes)) {
           lane.onQueue()
               .copy(
                   a.memory(),
@@ -174,7 +184,7 @@ public final class Copies {
       }
       lane.register();
       if (!to.isAddressable()) {
-        transfers.staged().upload(lane.onQueue(), from.segment(), to.array().block(), plan);
+        upload(lane, from.segment(), to.array().block(), plan);
       } else if (!from.isAddressable()) {
         transfers.staged().download(lane.onQueue(), from.array().block(), to.segment(), plan);
       } else if (to.storage() == null || lane.isReady()) {
@@ -188,6 +198,16 @@ public final class Copies {
       lane.finish(activity, name, plan.byteSize());
     } finally {
       lane.end();
+    }
+  }
+
+  private static void upload(Lane lane, MemorySegment source, Block target, CopyPlan plan) {
+    Commands queue = lane.onQueue();
+    if (plan.rank() == 0 && lane.merger().suitsUpload(plan.runBytes())) {
+      lane.merger()
+          .upload(source, plan.sourceOffset(), target, plan.targetOffset(), plan.runBytes());
+    } else {
+      lane.device().transfers().staged().upload(queue, source, target, plan);
     }
   }
 

@@ -15,6 +15,7 @@ import dev.ferry.runtime.order.Fence;
 import dev.ferry.runtime.order.Timeline;
 import dev.ferry.runtime.order.Timelines;
 import dev.ferry.runtime.profile.Recorder;
+import dev.ferry.runtime.transfer.ScatterKernel;
 import dev.ferry.runtime.transfer.Transfers;
 import dev.ferry.spi.Driver;
 import java.lang.System.Logger.Level;
@@ -59,8 +60,9 @@ public final class DeviceState {
     failure = new Failure(info.toString());
     allocator = new Allocator(driver, info, options, failure);
     timelines = new Timelines(driver, failure, allocator::retry);
-    transfers = new Transfers(allocator, runsOnHost);
     kernels = new KernelCache(driver, failure);
+    ScatterKernel scatter = new ScatterKernel(info, kernel -> kernels.get(kernel, this));
+    transfers = new Transfers(allocator, runsOnHost, scatter);
   }
 
   /** Returns the device's description. */

@@ -10,6 +10,7 @@ import dev.ferry.runtime.order.Tally;
 import dev.ferry.runtime.order.Timeline;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.profile.Recorder;
+import dev.ferry.runtime.transfer.Merger;
 import dev.ferry.runtime.transfer.Transfers;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ public final class Lane {
   private final DeviceState device;
   private final Timeline timeline;
   private final Commands queue;
+  private final Merger merger;
   private final BooleanSupplier hasPeers;
   private final Claim claim = new Claim();
   private Stage stage = Stage.FINISHED;
@@ -48,6 +50,7 @@ public final class Lane {
     this.timeline = timeline;
     this.hasPeers = hasPeers;
     queue = timeline.commands();
+    merger = device.transfers().newMerger(timeline);
   }
 
   /** Returns the stream's device. */
@@ -100,6 +103,21 @@ public final class Lane {
   /** Lets the operation choose {@link #onHost}. It comes before {@link #register}. */
   public void allowHost() {
     claim.allowHost();
+  }
+
+  /** Has {@link #register} find out {@link #source}. */
+  public void askAboutSource() {
+    claim.askAboutReads();
+  }
+
+  /** Returns whether the host could read the operation's source now, if that was asked. */
+  public Merger.Source source() {
+    return claim.readsAreWritten() ? Merger.Source.WRITTEN : Merger.Source.PENDING;
+  }
+
+  /** Returns the way for small copies, which take it after {@link #onQueue}. */
+  public Merger merger() {
+    return merger;
   }
 
   /** Fixes the operation's place in the order of all operations. */

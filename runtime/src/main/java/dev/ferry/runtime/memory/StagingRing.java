@@ -120,15 +120,38 @@ public final class StagingRing {
     return lend(queue, slotBytes, 0, Patience.NONE);
   }
 
+  /**
+   * Lends {@code hostBytes} bytes that the host may write, or if that is 0 a whole slot for the
+   * queue. It returns null where that would mean a wait, by the caller or by the queue.
+   */
+  public @Nullable Slot tryLendAtOnce(Commands queue, long hostBytes) {
+    Slot slot = pickReady(queue, hostBytes);
+    if (slot == null) {
+      locked(() -> busy(slots)).forEach(StagingRing::ask);
+      slot = pickReady(queue, hostBytes);
+    }
+    return slot == null ? null : handOver(slot, queue, hostBytes);
+  }
+
+  private @Nullable Slot pickReady(Commands queue, long hostBytes) {
+    Slot slot = pick(queue, hostBytes, Patience.NONE);
+    if (slot != null && !slot.isIdle() && !hasRoom(slot, queue, hostBytes)) {
+      putBack(slot);
+      return null;
+    }
+    return slot;
+  }
+
   /** Lends a slot of which the host writes {@code hostBytes}, or the queue all if that is 0. */
   private @Nullable Slot lend(Commands queue, long byteSize, long hostBytes, Patience patience) {
     Slot slot = pick(queue, hostBytes, Patience.NONE);
     if (slot == null && patience != Patience.NONE) {
       slot = pickAmongBusy(queue, Math.min(byteSize, slotBytes), hostBytes, patience);
     }
-    if (slot == null) {
-      return null;
-    }
+    return slot == null ? null : handOver(slot, queue, hostBytes);
+  }
+
+  private Slot handOver(Slot slot, Commands queue, long hostBytes) {
     boolean appends = hostBytes > 0 && !slot.isIdle() && hasRoom(slot, queue, hostBytes);
     try {
       if (hostBytes > 0 && !appends) {

@@ -41,17 +41,29 @@ public final class Claim {
   private Range[] ranges = new Range[2];
   private int size;
   private boolean mayRunOnHost;
+  private boolean readsAreWritten;
 
   /** Forgets the last operation. */
   public void reset() {
     size = 0;
     mayRunOnHost = false;
+    readsAreWritten = false;
     dependencies.clear();
   }
 
   /** Asks for the conflicts on the operation's own stream too, which the host must wait for. */
   public void allowHost() {
     mayRunOnHost = true;
+  }
+
+  /** Has registering find out {@link #readsAreWritten}. */
+  public void askAboutReads() {
+    readsAreWritten = true;
+  }
+
+  /** Returns whether it was asked and found that no unfinished work writes what is to be read. */
+  public boolean readsAreWritten() {
+    return readsAreWritten;
   }
 
   /** Adds a range, unless it is empty. */
@@ -110,7 +122,12 @@ public final class Claim {
       }
       for (int i = 0; i < size; i++) {
         Range range = ranges[i];
-        if (range.lease.takeFirstUse()) {
+        boolean isFirstUse = range.lease.takeFirstUse();
+        if (readsAreWritten && range.use == Use.READ) {
+          readsAreWritten =
+              !isFirstUse && !range.lease.hazards().conflicts(range.from, range.to, Use.READ);
+        }
+        if (isFirstUse) {
           planZeroing(range);
         }
         range

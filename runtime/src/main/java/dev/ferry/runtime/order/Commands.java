@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A driver's queue, with one caller at a time, its commands counted and bounded (MEM-3), and its
  * exceptions made the device's failure. The holder of the timeline's turn adds commands; any thread
- * may add a fence.
+ * may add a fence. Commands that are held back go to the driver before any other, and any fence.
  */
 public final class Commands {
   private static final int BATCH = 4096;
@@ -34,6 +34,7 @@ public final class Commands {
   private final Reclaimer reclaimer;
   private final Fences fences;
   private final Timeline timeline;
+  private final Starter starter;
   private final ReentrantLock lock = new ReentrantLock();
   private final ArrayDeque<Fence> batches = new ArrayDeque<>();
   private final Inspections inspections = new Inspections();
@@ -47,10 +48,19 @@ public final class Commands {
   private long batchEnd = BATCH;
   private long countAtLastOperation = -1;
 
+  private @Nullable HeldCommands held;
+
+  /** The number of the first command to be held since the last fence, if one has been. */
+  private long firstHeld;
+
+  private long firstHeldAtLastRound;
+  private boolean hasStarter;
+
   Commands(CommandQueue queue, Timelines device, Fences fences, Timeline timeline) {
     this.queue = queue;
     failure = device.failure();
     reclaimer = device.reclaimer();
+    starter = device.starter();
     this.fences = fences;
     this.timeline = timeline;
   }
@@ -65,10 +75,69 @@ public final class Commands {
     admit();
     lock.lock();
     try {
+      sendHeld();
       count++;
       queue.copy(source, sourceOffset, target, targetOffset, bytes);
     } catch (RuntimeException | Error e) {
       throw failure.report(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns about how many commands there have been since the last fence. */
+  public long unfenced() {
+    return count - fencedCount;
+  }
+
+  /** Counts the next command of {@code commands} as queued, and sees that it starts in time. */
+  public void hold(HeldCommands commands) {
+    admit();
+    lock.lock();
+    try {
+      count++;
+      firstHeld = firstHeld > fencedCount ? firstHeld : count;
+      held = commands;
+      commands.takeNext(queue);
+      hasStarter = hasStarter || starter.tryWatch(this);
+      if (!hasStarter) {
+        sendHeld();
+      }
+    } catch (RuntimeException | Error e) {
+      throw failure.report(e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Their callers have returned, so even a shortage is a failure by now. */
+  private void sendHeld() {
+    HeldCommands commands = held;
+    if (commands != null) {
+      held = null;
+      try {
+        commands.send(queue);
+      } catch (RuntimeException | Error e) {
+        throw failure.report(e);
+      }
+    }
+  }
+
+  /**
+   * Puts a fence behind commands that were held at the last call too, since only a marker makes a
+   * driver start. It returns whether to call again.
+   */
+  boolean startIfOverdue() {
+    if (!lock.tryLock()) {
+      return true;
+    }
+    try {
+      if (firstHeld > fencedCount && firstHeld == firstHeldAtLastRound) {
+        failure.tolerate(this::fence);
+      }
+      firstHeldAtLastRound = firstHeld;
+      hasStarter = firstHeld > fencedCount && !failure.hasHappened();
+      return hasStarter;
     } finally {
       lock.unlock();
     }
@@ -207,6 +276,7 @@ public final class Commands {
     admit();
     lock.lock();
     try {
+      sendHeld();
       boolean added = command.test(queue);
       count += added ? 1 : 0;
       return added;
@@ -254,6 +324,7 @@ public final class Commands {
       if (count == fencedCount) {
         return fences.extendNewest(timeline.submitted());
       }
+      sendHeld();
       Verdict verdict = inspections.seal(queue);
       return append(queue.record(), Fence.Timing.NONE, verdict);
     } catch (RuntimeException | Error e) {
@@ -279,6 +350,7 @@ public final class Commands {
     admit();
     lock.lock();
     try {
+      sendHeld();
       count++;
       Verdict verdict = inspections.seal(queue);
       Optional<TimedMarker> timed = queue.tryRecordTimed();

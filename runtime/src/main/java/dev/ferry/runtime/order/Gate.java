@@ -37,6 +37,11 @@ public final class Gate {
     return !mayBeShut || firstUnfinished() == null;
   }
 
+  /** Returns whether every event has been seen to be done. It does not ask the driver. */
+  public boolean isKnownToBeOpen() {
+    return !mayBeShut;
+  }
+
   /** Waits for the events so far. */
   public void await() {
     if (!isOpen()) {

@@ -28,6 +28,7 @@ public final class Timelines {
   private final Failure failure;
   private final Reclaimer reclaimer;
   private final Clock clock = new Clock();
+  private final Starter starter = new Starter();
   private final Set<Timeline> all = new LinkedHashSet<>();
 
   /** Those that may have work, so that idle streams cost the device's own calls nothing. */
@@ -150,6 +151,10 @@ public final class Timelines {
 
   Clock clock() {
     return clock;
+  }
+
+  Starter starter() {
+    return starter;
   }
 
   Reclaimer reclaimer() {

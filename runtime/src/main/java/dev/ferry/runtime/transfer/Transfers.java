@@ -8,6 +8,7 @@ import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.memory.Slot;
 import dev.ferry.runtime.memory.StagingRing;
 import dev.ferry.runtime.order.Commands;
+import dev.ferry.runtime.order.Timeline;
 import dev.ferry.runtime.plan.Chunks;
 import dev.ferry.runtime.plan.CopyPlan;
 import java.lang.foreign.MemorySegment;
@@ -27,9 +28,11 @@ public final class Transfers {
   private final boolean runsOnHost;
   private final QueuedCopies queued;
   private final Staged staged;
+  private final ScatterKernel scatter;
 
   /** Takes its slots and temporary blocks from {@code allocator}. */
-  public Transfers(Allocator allocator, boolean runsOnHost) {
+  public Transfers(Allocator allocator, boolean runsOnHost, ScatterKernel scatter) {
+    this.scatter = scatter;
     this.allocator = allocator;
     this.runsOnHost = runsOnHost;
     queued = new QueuedCopies(allocator.scratch());
@@ -39,6 +42,11 @@ public final class Transfers {
   /** Returns the ways through pinned slots. */
   public Staged staged() {
     return staged;
+  }
+
+  /** Returns a new way for the small copies of one stream. */
+  public Merger newMerger(Timeline timeline) {
+    return new Merger(timeline, allocator, scatter);
   }
 
   /** Returns whether a contiguous copy without overlap should go straight to the driver. */

@@ -68,7 +68,12 @@ public final class Churn {
     int start = random.nextInt(LENGTH - length + 1);
     NdArray<Integer> part = arrays.get(place).subBuffer(start, length);
     int dice = random.nextInt(1000);
-    if (dice < 500) {
+    if (dice < 5) {
+      int source = random.nextInt(ARRAYS);
+      Series series = Series.within(LENGTH, random);
+      series.queue(stream, arrays.get(source), arrays.get(place));
+      series.apply(shadows[source], shadows[place]);
+    } else if (dice < 500) {
       int source = random.nextInt(ARRAYS);
       int from = random.nextInt(LENGTH - length + 1);
       stream.copy(arrays.get(source).subBuffer(from, length), part);

@@ -1,0 +1,14 @@
+package dev.ferry.runtime.transfer;
+
+import dev.ferry.runtime.memory.Block;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory through which one batch is gathered. The slots are given back before it is sent, but
+ * count as busy until one of its commands has finished, and so until all of them have.
+ *
+ * @param staging pinned memory, of which the host may write {@code byteSize} bytes at {@code
+ *     offset}
+ * @param scratch at least as much device memory, if there is a kernel to use it
+ */
+record Room(Block staging, long offset, long byteSize, @Nullable Block scratch) {}
