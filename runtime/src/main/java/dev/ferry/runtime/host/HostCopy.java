@@ -19,6 +19,13 @@ public final class HostCopy {
       MemorySegment.copy(source, plan.sourceOffset(), target, plan.targetOffset(), plan.runBytes());
       return;
     }
+    if (plan.rank() == 0 && plan.runBytes() >= LongCopy.FEWEST_BYTES) {
+      new LongCopy(
+              source.asSlice(plan.sourceOffset(), plan.runBytes()),
+              target.asSlice(plan.targetOffset(), plan.runBytes()))
+          .run();
+      return;
+    }
     List<Axis> axes = new ArrayList<>();
     for (int a = 0; a < plan.rank(); a++) {
       axes.add(new Axis(plan.extent(a), plan.sourceStride(a), plan.targetStride(a)));
