@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ferry.ComplexDouble;
 import dev.ferry.ComplexFloat;
 import dev.ferry.DataType;
+import dev.ferry.DeviceArray;
 import java.util.Map;
 
 /**
@@ -34,6 +35,11 @@ interface Arithmetic<T> {
 
   /** Returns whether {@code x} is zero of either sign. */
   boolean isZero(T x);
+
+  /**
+   * Returns new zeros of rank 3. Complex parts lie apart, since only then do kernels use vectors.
+   */
+  Cells<T> cells(Scratch scratch, long... extents);
 
   default T conjugate(T x) {
     return x;
@@ -66,6 +72,11 @@ interface Arithmetic<T> {
     }
 
     @Override
+    public Cells<Float> cells(Scratch scratch, long... extents) {
+      return Cells.of(scratch.zeros(DataType.FLOAT32, extents));
+    }
+
+    @Override
     public boolean isZero(Float x) {
       return x == 0;
     }
@@ -94,6 +105,11 @@ interface Arithmetic<T> {
     }
 
     @Override
+    public Cells<Double> cells(Scratch scratch, long... extents) {
+      return Cells.of(scratch.zeros(DataType.FLOAT64, extents));
+    }
+
+    @Override
     public boolean isZero(Double x) {
       return x == 0;
     }
@@ -119,6 +135,18 @@ interface Arithmetic<T> {
     @Override
     public ComplexFloat times(ComplexFloat x, ComplexFloat y) {
       return x.times(y);
+    }
+
+    @Override
+    public Cells<ComplexFloat> cells(Scratch scratch, long... extents) {
+      DeviceArray<Float> re = scratch.zeros(DataType.FLOAT32, extents);
+      DeviceArray<Float> im = scratch.zeros(DataType.FLOAT32, extents);
+      return new Cells<>(
+          (p, i, j) -> new ComplexFloat(re.get(p, i, j), im.get(p, i, j)),
+          (p, i, j, z) -> {
+            re.set(p, i, j, z.re());
+            im.set(p, i, j, z.im());
+          });
     }
 
     @Override
@@ -157,6 +185,18 @@ interface Arithmetic<T> {
     @Override
     public ComplexDouble times(ComplexDouble x, ComplexDouble y) {
       return x.times(y);
+    }
+
+    @Override
+    public Cells<ComplexDouble> cells(Scratch scratch, long... extents) {
+      DeviceArray<Double> re = scratch.zeros(DataType.FLOAT64, extents);
+      DeviceArray<Double> im = scratch.zeros(DataType.FLOAT64, extents);
+      return new Cells<>(
+          (p, i, j) -> new ComplexDouble(re.get(p, i, j), im.get(p, i, j)),
+          (p, i, j, z) -> {
+            re.set(p, i, j, z.re());
+            im.set(p, i, j, z.im());
+          });
     }
 
     @Override

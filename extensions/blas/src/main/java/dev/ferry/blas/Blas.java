@@ -49,7 +49,8 @@ public final class Blas {
    * Returns products that are written as Java lambdas, need no library, and give the same bits on
    * every backend and for every layout. Each element's sum starts from zero and adds the products
    * in index order. The element is then {@code alpha * sum + beta * old}, or {@code alpha * sum} if
-   * {@code beta} is zero. It does not wait.
+   * {@code beta} is zero. With no terms, or an alpha of zero, it is {@code beta * old}. It does not
+   * wait.
    */
   public static Blas portable(Device device) {
     return new Blas(device, new Portable());
@@ -139,23 +140,9 @@ public final class Blas {
     if (product.c().length() == 0 || (addsNothing && !product.readsTarget())) {
       stream.fill(product.c(), product.arithmetic().zero());
     } else if (addsNothing) {
-      scale(stream, product);
+      multiplier.scale(stream, product);
     } else {
       multiplier.multiply(stream, product);
-    }
-  }
-
-  /** Libraries differ over empty sums, and a kernel may need a compiler. Zeros suit them all. */
-  private <T> void scale(Stream stream, Product<T> product) {
-    long[] left = product.a().extents();
-    long[] right = product.b().extents();
-    left[left.length - 1] = 1;
-    right[Math.max(0, right.length - 2)] = 1;
-    try (DeviceArray<T> a = device.allocate(product.c().type(), left);
-        DeviceArray<T> b = device.allocate(product.c().type(), right)) {
-      T one = product.arithmetic().one();
-      multiplier.multiply(
-          stream, new Product<>(one, a, Op.NONE, b, Op.NONE, product.beta(), product.c()));
     }
   }
 

@@ -40,9 +40,25 @@ final class LibraryCalls implements Multiplier {
     }
   }
 
+  /** Libraries differ over empty sums, and a kernel may need a compiler. Zeros suit them all. */
+  @Override
+  public <T> void scale(Stream stream, Product<T> product) {
+    long[] left = product.a().extents();
+    long[] right = product.b().extents();
+    left[left.length - 1] = 1;
+    right[Math.max(0, right.length - 2)] = 1;
+    try (Scratch scratch = new Scratch(stream)) {
+      DeviceArray<T> a = scratch.zeros(product.c().type(), left);
+      DeviceArray<T> b = scratch.zeros(product.c().type(), right);
+      T one = product.arithmetic().one();
+      multiply(stream, new Product<>(one, a, Op.NONE, b, Op.NONE, product.beta(), product.c()));
+    }
+  }
+
   private <T> boolean isTaken(Stream stream, Product<T> asked) {
     Product<T> product = Product.leansToRows(asked.c()) ? asked.transposed() : asked;
-    try (Packing packing = new Packing(stream, library)) {
+    try (Scratch scratch = new Scratch(stream)) {
+      Packing packing = new Packing(scratch, library);
       Matrix<T> a = packing.input(product.a(), product.conjugatesA());
       boolean isVector = product.c().rank() == 1;
       DeviceArray<T> c = packing.target(product);

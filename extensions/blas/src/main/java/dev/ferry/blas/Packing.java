@@ -1,22 +1,17 @@
 package dev.ferry.blas;
 
 import dev.ferry.DeviceArray;
-import dev.ferry.Layout;
-import dev.ferry.Stream;
 import dev.ferry.blas.spi.Library;
 import dev.ferry.blas.spi.Matrix;
 import dev.ferry.blas.spi.Matrix.Form;
-import java.util.ArrayList;
-import java.util.List;
 
-/** Describes the views of one call as BLAS does, and owns dense copies of those that it cannot. */
-final class Packing implements AutoCloseable {
-  private final Stream stream;
+/** Describes views as BLAS does, and makes dense copies of those that it cannot describe. */
+final class Packing {
+  private final Scratch scratch;
   private final Library library;
-  private final List<DeviceArray<?>> copies = new ArrayList<>();
 
-  Packing(Stream stream, Library library) {
-    this.stream = stream;
+  Packing(Scratch scratch, Library library) {
+    this.scratch = scratch;
     this.library = library;
   }
 
@@ -32,12 +27,12 @@ final class Packing implements AutoCloseable {
       return describe(view, byRows);
     }
     return takesColumns && !Product.leansToRows(view)
-        ? describe(Product.transpose(rowMajorCopy(Product.transpose(view))), byColumns)
-        : describe(rowMajorCopy(view), byRows);
+        ? describe(Product.transpose(scratch.rowMajorCopy(Product.transpose(view))), byColumns)
+        : describe(scratch.rowMajorCopy(view), byRows);
   }
 
   <T> DeviceArray<T> vector(DeviceArray<T> view) {
-    return step(view, 0) <= Integer.MAX_VALUE ? view : rowMajorCopy(view);
+    return step(view, 0) <= Integer.MAX_VALUE ? view : scratch.rowMajorCopy(view);
   }
 
   /** Returns the product's target if BLAS can write it, and otherwise what to copy to it after. */
@@ -50,8 +45,8 @@ final class Packing implements AutoCloseable {
     DeviceArray<T> turned = Product.transpose(view);
     return Product.transpose(
         product.readsTarget()
-            ? rowMajorCopy(turned)
-            : own(stream.device().allocate(view.type(), turned.extents())));
+            ? scratch.rowMajorCopy(turned)
+            : scratch.zeros(view.type(), turned.extents()));
   }
 
   /** Describes a view that lies as {@code form} says. */
@@ -75,19 +70,5 @@ final class Packing implements AutoCloseable {
   /** BLAS checks the distance between lines even if there is only one. */
   private static long leading(DeviceArray<?> view, int inner, int outer) {
     return view.extent(outer) == 1 ? view.extent(inner) : view.stride(outer);
-  }
-
-  private <T> DeviceArray<T> rowMajorCopy(DeviceArray<T> view) {
-    return own(stream.copyOf(view, Layout.ROW_MAJOR));
-  }
-
-  private <T> DeviceArray<T> own(DeviceArray<T> copy) {
-    copies.add(copy);
-    return copy.named("packed for BLAS");
-  }
-
-  @Override
-  public void close() {
-    copies.forEach(DeviceArray::close);
   }
 }

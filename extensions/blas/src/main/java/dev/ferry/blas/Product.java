@@ -44,6 +44,13 @@ record Product<T>(
     return new Product<>(alpha, transpose(b), opB, transpose(a), opA, beta, transpose(c));
   }
 
+  /** Returns the work for the indices {@code [from, to)} of one axis of a target of matrices. */
+  Product<T> slice(int axis, long from, long to) {
+    DeviceArray<T> left = axis == c.rank() - 1 ? a : a.slice(axis, from, to);
+    DeviceArray<T> right = axis == c.rank() - 2 ? b : b.slice(axis, from, to);
+    return new Product<>(alpha, left, opA, right, opB, beta, c.slice(axis, from, to));
+  }
+
   /** Returns the transpose of a matrix, or of each one in a batch. */
   static <T> DeviceArray<T> transpose(DeviceArray<T> matrices) {
     return matrices.rank() == 3 ? matrices.permute(0, 2, 1) : matrices.transpose();

@@ -10,7 +10,9 @@ import dev.ferry.Device;
 import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
 import dev.ferry.tck.runner.Required;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.function.Executable;
 
 /** Devices and their libraries, or the reason to skip a test. */
@@ -21,7 +23,14 @@ final class Fixtures {
   static final List<DataType<?>> TYPES =
       List.of(DataType.FLOAT32, DataType.FLOAT64, DataType.COMPLEX64, DataType.COMPLEX128);
 
+  private static final Map<String, Device> SHARED = new HashMap<>();
+
   private Fixtures() {}
+
+  /** Returns a device that stays open, because CLBlast compiles its routines anew for each. */
+  static synchronized Device shared(String backend) {
+    return SHARED.computeIfAbsent(backend, Fixtures::open);
+  }
 
   static Device open(String backend) {
     try {
@@ -52,6 +61,12 @@ final class Fixtures {
     return device.info().supports(Capability.FLOAT64_KERNELS)
         ? TYPES
         : List.of(DataType.FLOAT32, DataType.COMPLEX64);
+  }
+
+  /** CLBlast takes seconds to compile each routine for each type. */
+  static List<DataType<?>> libraryTypes(Device device) {
+    boolean isBrief = device.info().backend().equals("opencl") && !THOROUGH;
+    return isBrief ? List.of(DataType.COMPLEX64) : types(device);
   }
 
   /** Returns whether a kernel that the device has not met takes it about a second to compile. */

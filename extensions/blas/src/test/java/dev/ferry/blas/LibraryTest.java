@@ -25,17 +25,15 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.FieldSource;
 
-/** Each backend's library. The tests share a device, because CLBlast compiles for each. */
+/** Each backend's library. */
 @ParameterizedClass
 @FieldSource(Fixtures.BACKENDS)
 class LibraryTest {
-  private static Device device;
-
   private final String backend;
+  private Device device;
   private Blas blas;
 
   LibraryTest(String backend) {
@@ -44,9 +42,7 @@ class LibraryTest {
 
   @BeforeEach
   void open() {
-    if (device == null) {
-      device = Fixtures.open(backend);
-    }
+    device = Fixtures.shared(backend);
     blas = Fixtures.library(device);
   }
 
@@ -56,19 +52,6 @@ class LibraryTest {
       device.synchronize();
       assertEquals(0, device.memory().usedBytes());
     }
-  }
-
-  @AfterParameterizedClassInvocation
-  static void close() {
-    if (device != null) {
-      device.close();
-      device = null;
-    }
-  }
-
-  /** CLBlast takes seconds to compile each routine for each type. */
-  private List<DataType<?>> types() {
-    return backend.equals("opencl") && !THOROUGH ? List.of(COMPLEX64) : Fixtures.types(device);
   }
 
   @Test
@@ -82,7 +65,7 @@ class LibraryTest {
   @Test
   void randomProductsOnRandomViewsMatchTheLoop() {
     int trials = THOROUGH && !backend.equals("opencl") ? 600 : 120;
-    for (DataType<?> type : types()) {
+    for (DataType<?> type : Fixtures.libraryTypes(device)) {
       for (int seed = 0; seed < trials; seed++) {
         new Trial<>(device, type, WHOLE, 1000L * type.byteSize() + seed).anyShape(blas, 9);
       }
@@ -91,7 +74,7 @@ class LibraryTest {
 
   @Test
   void productsOfSeveralTilesMatchTheLoop() {
-    for (DataType<?> type : types()) {
+    for (DataType<?> type : Fixtures.libraryTypes(device)) {
       for (int rank = 1; rank <= 3; rank++) {
         new Trial<>(device, type, WHOLE, rank).withAlpha().anyViews(blas, rank, 2, 67, 35, 41);
       }
@@ -108,7 +91,7 @@ class LibraryTest {
   @Test
   void aBatchOfWholeTilesKeepsItsOffset() {
     assumeTrue(THOROUGH, "It runs long. Add -Dferry.tck.thorough=true.");
-    // Small products take another kernel. These sums need no loop: each is its column's number.
+    // Small products take another kernel. Each of these matrices holds one number.
     int side = CublasStandIn.isNeededBy(device.info()) ? 16 : 1024;
     Stream stream = device.computeStream();
     try (DeviceArray<Float> a = device.allocate(FLOAT32, 3, side, side);
@@ -133,7 +116,7 @@ class LibraryTest {
     int side = Fixtures.compilesSlowly(device) ? 32 : 512;
     float odd = (1 << 13) + 1;
     Stream stream = device.computeStream();
-    for (DataType<?> type : types()) {
+    for (DataType<?> type : Fixtures.libraryTypes(device)) {
       assertEquals(odd * side, firstOfProduct(stream, type, side, odd), type::name);
     }
   }

@@ -25,6 +25,14 @@ record Operand<T>(
       return new Plan<>(offset + length, whole -> whole.subBuffer(offset, length).reshape(extents));
     }
 
+    /** Every other element, so that no axis has a stride of 1. */
+    static <T> Plan<T> stepped(long... extents) {
+      long[] pairs = Arrays.copyOf(extents, extents.length + 1);
+      pairs[extents.length] = 2;
+      Plan<T> block = dense(1, pairs);
+      return new Plan<>(block.length, whole -> block.view.apply(whole).select(extents.length, 1));
+    }
+
     /** Any order of the axes, with margins, steps and an offset, or without. */
     static <T> Plan<T> random(RandomGenerator random, long... extents) {
       int rank = extents.length;

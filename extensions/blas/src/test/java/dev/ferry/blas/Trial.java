@@ -112,12 +112,9 @@ final class Trial<T> {
         T x = Numbers.apply(type, opA, a.get(inA));
         sum = Numbers.plus(type, sum, Numbers.times(type, x, Numbers.apply(type, opB, b.get(inB))));
       }
-      T scaled = depth == 0 ? sum : Numbers.times(type, alpha, sum);
-      c.set(
-          at,
-          Numbers.isZero(beta)
-              ? scaled
-              : Numbers.plus(type, scaled, Numbers.times(type, beta, c.get(at))));
+      T old = Numbers.isZero(beta) ? number(0) : Numbers.times(type, beta, c.get(at));
+      T scaled = Numbers.times(type, alpha, sum);
+      c.set(at, depth == 0 ? old : Numbers.isZero(beta) ? scaled : Numbers.plus(type, scaled, old));
     }
   }
 
