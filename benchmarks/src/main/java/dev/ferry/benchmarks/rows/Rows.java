@@ -26,6 +26,7 @@ public final class Rows {
     rows.addAll(InterchangeRows.all());
     rows.addAll(PeerRows.all());
     rows.addAll(SolverRows.on(backend));
+    rows.addAll(BlasRows.on(backend));
     rows.addAll(GrowthRows.all());
     rows.addAll(FootprintRows.all());
     return rows;
