@@ -26,6 +26,14 @@
     </dependency>
     <dependency>
       <groupId>dev.ferry</groupId>
+      <artifactId>ferry-blas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-mpi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
       <artifactId>ferry-tck</artifactId>
     </dependency>
     <dependency>

@@ -31,6 +31,7 @@ class CertifyTest {
         .prints("devices all CRASHED")
         .prints("selftest landmine CRASHED")
         .prints("tck landmine FAILED")
+        .prints("blas landmine CRASHED")
         .prints("bench landmine CRASHED")
         .prints("while it looked for the device")
         .prints("SIGSEGV")

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.ferry.Ferry;
+import dev.ferry.blas.Blas;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +24,8 @@ class DevicesTest {
     run.prints("cpu:0 (").prints("cpu:1 (").prints("kernels no: toys have no compiler");
     run.prints("auto picks " + Ferry.select("auto").backend()).prints("selected: cpu:1");
     Ferry.backends().forEach(backend -> backend.unavailableReason().ifPresent(run::prints));
+    run.prints("blas " + Blas.nameFor(Ferry.select("cpu")))
+        .prints("blas portable: A library needs");
     assertFalse(run.out().contains("\u001b"));
   }
 
@@ -40,6 +43,16 @@ class DevicesTest {
     assertEquals(
         "{\"supported\":false,\"reason\":\"toys have no compiler\"}",
         toy.getAsJsonObject("capabilities").get("KERNELS").toString());
+    JsonObject blas = toy.getAsJsonObject("blas");
+    assertEquals("portable", blas.get("name").getAsString());
+    assertTrue(blas.get("fallbackReason").getAsString().contains("INTEROP"));
+  }
+
+  @Test
+  void aWrongBlasSettingStillGetsTheList() {
+    Run.of("-Dferry.blas.openblas=/absent", "devices", "--backend=cpu")
+        .exits(0)
+        .prints("blas none: ferry.blas.openblas is '/absent'");
   }
 
   @Test

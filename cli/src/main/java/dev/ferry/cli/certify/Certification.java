@@ -67,6 +67,7 @@ final class Certification {
       case DEVICES -> findDevices(limit);
       case SELFTEST -> selftest(device, limit);
       case TCK -> kit.run(device, limit);
+      case BLAS -> blas(device, limit);
       case BENCH -> bench.run(device, limit);
       case BANDWIDTH -> bandwidth(device, limit);
       case THOROUGH ->
@@ -94,6 +95,15 @@ final class Certification {
             .filter(line -> line.matches("(upload|download) .*|kernel +not run.*"))
             .map(line -> line.replaceAll(" +", " "))
             .reduce((one, other) -> one + ", " + other));
+  }
+
+  private Ending blas(String device, Deadline limit) throws IOException, InterruptedException {
+    Subcommand run = Subcommand.runProgram(log, limit, BlasCheck.class.getName(), device);
+    return run.with(
+        run.output().stream()
+            .filter(line -> line.startsWith(BlasCheck.FINDING))
+            .map(line -> line.substring(BlasCheck.FINDING.length()))
+            .findFirst());
   }
 
   private Ending bandwidth(String device, Deadline limit) throws IOException, InterruptedException {

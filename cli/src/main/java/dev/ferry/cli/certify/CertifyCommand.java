@@ -21,7 +21,7 @@ import picocli.CommandLine.Spec;
 /** {@code ferry certify}. */
 @Command(
     name = "certify",
-    description = "Run the self-test, the TCK and the benchmarks on each device.")
+    description = "Run the self-test, the TCK, matrix products and the benchmarks on each device.")
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class CertifyCommand implements Callable<Integer> {
   @Spec private CommandSpec command;

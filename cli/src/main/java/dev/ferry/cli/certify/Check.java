@@ -10,6 +10,7 @@ enum Check {
   DEVICES(8),
   SELFTEST(12),
   TCK(2),
+  BLAS(6),
   BENCH(2),
   BANDWIDTH(12),
   THOROUGH(3);

@@ -7,6 +7,7 @@ import dev.ferry.cli.shell.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Something of which a certificate says nothing. The components are the JSON's fields.
@@ -39,6 +40,14 @@ record Omission(String subject, String what, String reason) {
   }
 
   private static List<Omission> lackedBy(DeviceFacts device) {
+    DeviceFacts.Products blas = device.blas();
+    Stream<Omission> library =
+        Stream.ofNullable(blas == null ? null : blas.fallbackReason())
+            .map(reason -> new Omission(device.selector(), "no BLAS library tested", reason));
+    return Stream.concat(capabilitiesLackedBy(device), library).toList();
+  }
+
+  private static Stream<Omission> capabilitiesLackedBy(DeviceFacts device) {
     return device.capabilities().entrySet().stream()
         .filter(entry -> !entry.getValue().supported())
         .map(
@@ -48,8 +57,7 @@ record Omission(String subject, String what, String reason) {
                     entry.getKey() == Capability.KERNELS
                         ? NO_KERNEL
                         : entry.getKey() + " not tested",
-                    String.valueOf(entry.getValue().reason())))
-        .toList();
+                    String.valueOf(entry.getValue().reason())));
   }
 
   String row() {

@@ -26,11 +26,17 @@ record Subcommand(Ending ending, List<String> output) {
 
   static Subcommand run(StepLog log, Deadline deadline, String... words)
       throws IOException, InterruptedException {
+    return runProgram(log, deadline, MAIN_CLASS, words);
+  }
+
+  /** Runs a program that is no subcommand, but ends as one does. */
+  static Subcommand runProgram(StepLog log, Deadline deadline, String mainClass, String... words)
+      throws IOException, InterruptedException {
     if (!deadline.remaining().isPositive()) {
       return new Subcommand(new Ending(Status.TIMED_OUT, "no time was left"), List.of());
     }
     List<String> output = new ArrayList<>();
-    try (ChildJvm child = ChildJvm.start(log.setup(), MAIN_CLASS, List.of(words))) {
+    try (ChildJvm child = ChildJvm.start(log.setup(), mainClass, List.of(words))) {
       String line;
       while ((line = child.nextLine(deadline.remaining())) != null) {
         output.add(line);

@@ -26,7 +26,7 @@ record Task(Check check, String device) {
         sorted.stream().limit(1).anyMatch(device -> isGpu(device) && !device.standIn());
     return Stream.of(
             each(List.of(Check.SELFTEST), sorted.stream().map(DeviceFacts::selector).toList()),
-            each(List.of(Check.TCK), models),
+            each(List.of(Check.TCK, Check.BLAS), models),
             each(List.of(Check.BENCH), leader),
             each(List.of(Check.THOROUGH, Check.BANDWIDTH), realGpu ? leader : List.of()),
             each(List.of(Check.BENCH), models.stream().skip(1).toList()),
@@ -37,7 +37,7 @@ record Task(Check check, String device) {
 
   /** Plans for selectors of which nothing is known. */
   static List<Task> planBlind(List<String> selectors) {
-    return each(List.of(Check.SELFTEST, Check.TCK, Check.BENCH), selectors);
+    return each(List.of(Check.SELFTEST, Check.TCK, Check.BLAS, Check.BENCH), selectors);
   }
 
   private static List<Task> each(List<Check> checks, List<String> devices) {

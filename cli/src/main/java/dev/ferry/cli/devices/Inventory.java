@@ -3,8 +3,10 @@ package dev.ferry.cli.devices;
 import dev.ferry.BackendInfo;
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Device;
+import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
 import dev.ferry.Placement;
+import dev.ferry.blas.Blas;
 import dev.ferry.cli.shell.DeviceFacts;
 import dev.ferry.cli.shell.Text;
 import java.util.List;
@@ -36,7 +38,19 @@ public record Inventory(
           info.name(),
           !info.devices().isEmpty(),
           info.unavailableReason().orElse(null),
-          info.devices().stream().map(DeviceFacts::of).toList());
+          info.devices().stream()
+              .map(device -> DeviceFacts.of(device).with(products(device)))
+              .toList());
+    }
+
+    private static DeviceFacts.Products products(DeviceInfo device) {
+      try {
+        return new DeviceFacts.Products(
+            Blas.nameFor(device), Blas.fallbackReason(device).orElse(null));
+      } catch (IllegalArgumentException e) {
+        // The list is what helps most when a setting is wrong.
+        return new DeviceFacts.Products("none", e.getMessage());
+      }
     }
 
     /** Returns the lines for people to read. */
@@ -110,6 +124,11 @@ public record Inventory(
                     text,
                     capability.name().toLowerCase(Locale.ROOT).replace('_', ' '),
                     support.supported() ? "yes" : "no: " + support.reason()));
+    DeviceFacts.Products blas = device.blas();
+    if (blas != null) {
+      String reason = blas.fallbackReason();
+      field(text, "blas", blas.name() + (reason == null ? "" : ": " + reason));
+    }
   }
 
   private static void field(StringBuilder text, String name, String value) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A device as every report describes it. The components are the JSON's fields.
  *
  * @param standIn whether the driver says that it only imitates the hardware
+ * @param blas what multiplies matrices there, in the reports that look for it
  */
 public record DeviceFacts(
     String selector,
@@ -21,13 +22,17 @@ public record DeviceFacts(
     boolean standIn,
     long totalBytes,
     long maxAllocationBytes,
-    Map<Capability, Support> capabilities) {
+    Map<Capability, Support> capabilities,
+    @Nullable Products blas) {
 
   /** What every report says beside a stand-in. */
   public static final String STAND_IN = "STAND-IN DRIVER: no real device ran this";
 
   /** Whether a device has a capability, and if not, why. */
   public record Support(boolean supported, @Nullable String reason) {}
+
+  /** The name of what {@code Blas.of} gives, and why if that is no library. */
+  public record Products(String name, @Nullable String fallbackReason) {}
 
   /** Describes {@code info}. */
   public static DeviceFacts of(DeviceInfo info) {
@@ -46,7 +51,23 @@ public record DeviceFacts(
         (info.name() + " " + info.driver()).toLowerCase(Locale.ROOT).contains("stand-in"),
         info.totalBytes(),
         info.maxAllocationBytes(),
-        capabilities);
+        capabilities,
+        null);
+  }
+
+  /** Returns these facts with what multiplies matrices. */
+  public DeviceFacts with(Products products) {
+    return new DeviceFacts(
+        selector,
+        index,
+        name,
+        kind,
+        driver,
+        standIn,
+        totalBytes,
+        maxAllocationBytes,
+        capabilities,
+        products);
   }
 
   /** Returns the selector and the name as one printable line. */

@@ -17,7 +17,8 @@ class PlanTest {
   void oneGpuIsDoneInDepthAndItsTwinLast() {
     assertEquals(
         "selftest cuda:0, selftest cuda:1, selftest opencl:0, selftest cpu:0, "
-            + "tck cuda:0, tck opencl:0, tck cpu:0, bench cuda:0, thorough cuda:0, bandwidth cuda:0, "
+            + "tck cuda:0, tck opencl:0, tck cpu:0, blas cuda:0, blas opencl:0, blas cpu:0, "
+            + "bench cuda:0, thorough cuda:0, bandwidth cuda:0, "
             + "bench opencl:0, bench cpu:0, tck cuda:1, bench cuda:1",
         plan(
             CPU,
@@ -28,9 +29,10 @@ class PlanTest {
 
   @Test
   void onlyARealGpuIsDoneInDepth() {
-    assertEquals("selftest cpu:0, tck cpu:0, bench cpu:0", plan(CPU));
+    assertEquals("selftest cpu:0, tck cpu:0, blas cpu:0, bench cpu:0", plan(CPU));
     assertEquals(
-        "selftest cuda:0, tck cuda:0, bench cuda:0", plan(device("cuda", 0, "Stand-in", Kind.GPU)));
+        "selftest cuda:0, tck cuda:0, blas cuda:0, bench cuda:0",
+        plan(device("cuda", 0, "Stand-in", Kind.GPU)));
   }
 
   @Test
