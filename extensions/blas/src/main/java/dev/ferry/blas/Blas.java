@@ -95,7 +95,8 @@ public final class Blas {
    * @throws IllegalArgumentException if the type is not one of the four; the ranks or extents do
    *     not match; {@code c} shares a byte with {@code a} or {@code b}; an array's access forbids
    *     its use; or the stream or an array is another device's
-   * @throws IllegalStateException if the stream or an array is closed
+   * @throws IllegalStateException if the stream or an array is closed, an open loan conflicts with
+   *     the product, or a library's product is being recorded
    * @throws UnsupportedOperationException if the device lacks a {@link dev.ferry.Capability} that
    *     the portable product needs
    * @throws dev.ferry.DeviceOutOfMemoryException if there is no room to pack a view
