@@ -1,8 +1,10 @@
-// Graph captures, as far as they restrict other calls. cuda.h does not list the calls that are unsafe
-// beside one, so here all are, but those that queue work. No graph is made.
+// Graph captures, of which only kernel launches become nodes. cuda.h does not list the calls that are
+// unsafe beside one, so here all are, but those that queue work.
 #include "stand_in.h"
 
 static CUstream capturing;
+static CUgraph captured;
+static CUgraphNode last_node;
 static bool invalidated;
 static __thread CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
@@ -26,16 +28,25 @@ CUresult cuStreamBeginCapture_v2(CUstream handle, CUstreamCaptureMode mode) {
   REQUIRE(stream && !capturing && mode == CU_STREAM_CAPTURE_MODE_GLOBAL, INVALID_VALUE,
           "only one global capture at a time is modelled");
   capturing = handle;
+  captured = new_graph();
+  last_node = NULL;
   invalidated = false;
   return CUDA_SUCCESS;
+}
+
+bool is_capturing(CUstream stream) { return stream && stream == capturing; }
+
+CUresult add_captured_node(Enqueue enqueue, const void *arguments, size_t size) {
+  CUgraphNode before = last_node;
+  return add_node((NewNode){&last_node, captured, &before, before != NULL}, enqueue, arguments, size);
 }
 
 CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
   ENTER_TO_QUEUE();
   REQUIRE(handle && handle == capturing, INVALID_VALUE, "the stream is not capturing");
   capturing = NULL;
-  *graph = NULL;
-  return invalidated ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
+  *graph = invalidated ? NULL : captured;
+  if (!invalidated) return CUDA_SUCCESS;
+  TRY(destroy_graph(GRAPH, captured));
+  return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
 }
-
-CUresult cuGraphDestroy(__attribute__((unused)) CUgraph graph) { return CUDA_SUCCESS; }

@@ -134,10 +134,7 @@ CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *c, CUstream stream) {
   return copy_box(box, stream);
 }
 
-CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *c, CUstream stream) {
-  RETURN_IF_IDLE();
-  ENTER_TO_QUEUE();
-  TRY((CUresult)knob.PITCHED_STATUS);
+static CUresult box_of(const CUDA_MEMCPY3D *c, Box *result) {
   REQUIRE(!c->srcLOD && !c->dstLOD && !c->reserved0 && !c->reserved1, INVALID_VALUE,
           "a field that must be 0 is not");
   Box box = {{c->srcMemoryType, c->srcDevice, c->srcPitch, c->srcHeight},
@@ -145,5 +142,34 @@ CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *c, CUstream stream) {
              c->WidthInBytes, c->Height, c->Depth};
   TRY(place(&box, &box.source, c->srcHost, c->srcXInBytes, c->srcY, c->srcZ));
   TRY(place(&box, &box.target, c->dstHost, c->dstXInBytes, c->dstY, c->dstZ));
+  *result = box;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *c, CUstream stream) {
+  RETURN_IF_IDLE();
+  ENTER_TO_QUEUE();
+  TRY((CUresult)knob.PITCHED_STATUS);
+  Box box;
+  TRY(box_of(c, &box));
   return copy_box(box, stream);
+}
+
+static CUresult enqueue_box(const void *box, CUstream stream) {
+  return copy_box(*(const Box *)box, stream);
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode *result, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_MEMCPY3D *c, CUcontext context) {
+  ENTER();
+  TRY(check_is_current(context));
+  TRY((CUresult)knob.MEMCPY_NODE_STATUS);
+  Box box;
+  Access access;
+  TRY(box_of(c, &box));
+  TRY(resolve_side(&box, &box.source, &access));
+  TRY(resolve_side(&box, &box.target, &access));
+  // A box of one row has no use for its pitches.
+  if (box.height == 1 && box.depth == 1) box.source.pitch = box.target.pitch = 0;
+  return add_node((NewNode){result, graph, after, count}, enqueue_box, &box, sizeof box);
 }

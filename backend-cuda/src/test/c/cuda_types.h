@@ -70,7 +70,22 @@ enum { CONSTANTS(DECLARE) };
 typedef int CUdevice, CUdevice_attribute, CUmemorytype, CUpointer_attribute, CUstreamCaptureMode;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUuuid CUuuid;
-typedef void *CUcontext, *CUstream, *CUevent, *CUmodule, *CUfunction, *CUgraph;
+typedef void *CUcontext, *CUstream, *CUevent, *CUmodule, *CUfunction;
+typedef void *CUgraph, *CUgraphNode, *CUgraphExec;
+
+typedef struct {
+  CUfunction func;
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  void **kernelParams, **extra, *kern;
+  CUcontext ctx;
+} CUDA_KERNEL_NODE_PARAMS;
+
+typedef struct {
+  CUdeviceptr dst;
+  size_t pitch;
+  unsigned value, elementSize;
+  size_t width, height;
+} CUDA_MEMSET_NODE_PARAMS;
 
 typedef struct {
   size_t srcXInBytes, srcY;
@@ -103,3 +118,9 @@ typedef struct {
 #endif
 
 _Static_assert(sizeof(CUDA_MEMCPY2D) == 128 && sizeof(CUDA_MEMCPY3D) == 200, "layout");
+_Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == 72 &&
+                   offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams) == 40,
+               "layout");
+_Static_assert(sizeof(CUDA_MEMSET_NODE_PARAMS) == 40 &&
+                   offsetof(CUDA_MEMSET_NODE_PARAMS, elementSize) == 20,
+               "layout");

@@ -2,6 +2,7 @@
 #include "stand_in.h"
 
 #define MAX_BLOCK_THREADS 1024
+#define MAX_PARAMETER_BYTES 4096
 
 typedef struct {
   const HostKernel *kernel;
@@ -63,7 +64,7 @@ static Work *capture(const Function *function, void **values) {
 }
 
 // A launch may find that its threads' stacks need more device memory, which the context then keeps.
-static CUresult reserve_stacks(void) {
+CUresult reserve_stacks(void) {
   Context *context = current_context();
   if ((uint64_t)knob.STACK_BYTES <= context->stack_bytes) return CUDA_SUCCESS;
   TRY(take_device_bytes(context, knob.STACK_BYTES - context->stack_bytes));
@@ -71,27 +72,88 @@ static CUresult reserve_stacks(void) {
   return CUDA_SUCCESS;
 }
 
+static CUresult check_launch(const CUDA_KERNEL_NODE_PARAMS *p, Function **function) {
+  TRY(find_object(FUNCTION, p->func, function));
+  REQUIRE(p->gridDimX > 0 && p->gridDimX <= INT32_MAX && p->blockDimX > 0 &&
+              p->blockDimX <= MAX_BLOCK_THREADS,
+          INVALID_VALUE, "%u blocks of %u threads are out of range", p->gridDimX, p->blockDimX);
+  REQUIRE(p->gridDimY == 1 && p->gridDimZ == 1 && p->blockDimY == 1 && p->blockDimZ == 1 &&
+              !p->sharedMemBytes && !p->extra && !p->kern && !p->ctx,
+          INVALID_VALUE, "only one-dimensional launches with plain parameters are modelled");
+  REQUIRE(p->kernelParams || !(*function)->kernel->parameter_count, INVALID_VALUE,
+          "the parameters are missing");
+  return CUDA_SUCCESS;
+}
+
+static CUresult submit_launch(const Function *function, unsigned blocks, unsigned threads,
+                              void **values, Stream *stream) {
+  Work *work = capture(function, values);
+  Launch *launch = work->data;
+  launch->grid_size = (Dim){blocks, 1, 1};
+  launch->block_size = (Dim){threads, 1, 1};
+  knob.LAUNCHES++;
+  knob.TILED_LAUNCHES += function->kernel->has_barriers;
+  return submit(stream, work);
+}
+
+// A launch in a graph, with its own copy of the parameters.
+typedef struct {
+  CUfunction function;
+  unsigned blocks, threads;
+  char values[MAX_PARAMETER_BYTES];
+} KernelNode;
+
+static CUresult enqueue_kernel(const void *arguments, CUstream stream_handle) {
+  const KernelNode *node = arguments;
+  Function *function;
+  Stream *stream;
+  TRY(find_object(FUNCTION, node->function, &function));
+  TRY(find_stream(stream_handle, &stream));
+  void *values[MAX_PARAMETERS];
+  const char *value = node->values;
+  for (unsigned p = 0; p < function->kernel->parameter_count; p++) {
+    values[p] = (void *)value;
+    value += function->kernel->parameters[p].size;
+  }
+  return submit_launch(function, node->blocks, node->threads, values, stream);
+}
+
+// Returns how many bytes of the node are in use.
+static size_t keep(const Function *function, const CUDA_KERNEL_NODE_PARAMS *from, KernelNode *node) {
+  *node = (KernelNode){from->func, from->gridDimX, from->blockDimX, {0}};
+  char *value = node->values;
+  for (unsigned p = 0; p < function->kernel->parameter_count; p++) {
+    value = mempcpy(value, from->kernelParams[p], function->kernel->parameters[p].size);
+  }
+  return value - (char *)node;
+}
+
 CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream_handle, void **values, void **extra) {
   RETURN_IF_IDLE();
   ENTER_TO_QUEUE();
+  CUDA_KERNEL_NODE_PARAMS launch = {handle,  grid_x,       grid_y, grid_z, block_x, block_y,
+                                    block_z, shared_bytes, values, extra,  NULL,    NULL};
   Function *function;
   Stream *stream;
-  TRY(find_object(FUNCTION, handle, &function));
+  TRY(check_launch(&launch, &function));
   TRY(find_stream(stream_handle, &stream));
-  REQUIRE(grid_x > 0 && grid_x <= INT32_MAX && block_x > 0 && block_x <= MAX_BLOCK_THREADS,
-          INVALID_VALUE, "%u blocks of %u threads are out of range", grid_x, block_x);
-  REQUIRE(grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1 && !shared_bytes && !extra,
-          INVALID_VALUE, "only one-dimensional launches with plain parameters are modelled");
-  REQUIRE(values || !function->kernel->parameter_count, INVALID_VALUE, "the parameters are missing");
+  if (is_capturing(stream_handle)) {
+    KernelNode node;
+    return add_captured_node(enqueue_kernel, &node, keep(function, &launch, &node));
+  }
   TRY(injected_shortage());
   TRY(reserve_stacks());
-  Work *work = capture(function, values);
-  Launch *launch = work->data;
-  launch->grid_size = (Dim){grid_x, 1, 1};
-  launch->block_size = (Dim){block_x, 1, 1};
-  knob.LAUNCHES++;
-  knob.TILED_LAUNCHES += function->kernel->has_barriers;
-  return submit(stream, work);
+  return submit_launch(function, grid_x, block_x, values, stream);
+}
+
+CUresult cuGraphAddKernelNode_v2(CUgraphNode *result, CUgraph graph, const CUgraphNode *after,
+                                 size_t count, const CUDA_KERNEL_NODE_PARAMS *launch) {
+  ENTER();
+  Function *function;
+  TRY(check_launch(launch, &function));
+  KernelNode node;
+  size_t size = keep(function, launch, &node);
+  return add_node((NewNode){result, graph, after, count}, enqueue_kernel, &node, size);
 }

@@ -48,3 +48,21 @@ CUresult cuMemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUs
 CUresult cuMemsetD8_v2(CUdeviceptr address, unsigned char value, size_t count) {
   return cuMemsetD8Async(address, value, count, NULL);
 }
+
+static CUresult enqueue_set(const void *arguments, CUstream stream) {
+  const CUDA_MEMSET_NODE_PARAMS *p = arguments;
+  uint32_t repeats = p->elementSize == 1 ? 0x01010101u : p->elementSize == 2 ? 0x00010001u : 1;
+  return set(p->dst, p->value * repeats, p->elementSize, p->width, stream);
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *result, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_MEMSET_NODE_PARAMS *p, CUcontext context) {
+  ENTER();
+  TRY(check_is_current(context));
+  REQUIRE(p->elementSize == 1 || p->elementSize == 2 || p->elementSize == 4, INVALID_VALUE,
+          "the elements have %u bytes", p->elementSize);
+  REQUIRE((uint64_t)p->value >> 8 * p->elementSize == 0, INVALID_VALUE,
+          "%#x does not fit an element", p->value);
+  REQUIRE(p->height == 1, INVALID_VALUE, "only fills of one row are modelled");
+  return add_node((NewNode){result, graph, after, count}, enqueue_set, p, sizeof *p);
+}

@@ -3,8 +3,9 @@
 
 #include "stand_in.h"
 
-static const char *const kind_names[KINDS] = {"device allocation", "pinned allocation", "stream",
-                                              "event",             "module",            "function"};
+static const char *const kind_names[KINDS] = {
+    "device allocation", "pinned allocation", "stream", "event",
+    "module",            "function",          "graph",  "executable graph"};
 static void *table;
 static long live[KINDS];
 

@@ -30,10 +30,12 @@
   X(IDLE, 0)                                                                                       \
   X(JIT_STATUS, 0)                                                                                 \
   X(PITCHED_STATUS, 0)                                                                             \
+  X(MEMCPY_NODE_STATUS, 0)                                                                         \
   X(OUT_OF_MEMORY_AT, 0)                                                                           \
   X(FAIL_AT, 0)                                                                                    \
   X(GLITCH_AT, 0)                                                                                  \
   X(DROP_WAITS, 0)                                                                                 \
+  X(DROP_EDGES, 0)                                                                                 \
   X(DROP_CONTEXT_SWITCHES, 0)                                                                      \
   X(FAILURE, 0)                                                                                    \
   X(REFUSALS, 0)                                                                                   \
@@ -41,6 +43,7 @@
   X(COPIES, 0)                                                                                     \
   X(PEER_ACCESSES, 0)                                                                              \
   X(LAUNCHES, 0)                                                                                   \
+  X(GRAPH_LAUNCHES, 0)                                                                             \
   X(TILED_LAUNCHES, 0)
 
 #define KNOB_FIELD(name, initial) long long name;
@@ -109,7 +112,9 @@ bool try_access(const Context *owner);
 
 // objects.c: everything that has a handle or an address. A stale one finds nothing.
 
-typedef enum { DEVICE_MEMORY, PINNED_MEMORY, STREAM, EVENT, MODULE, FUNCTION, KINDS } Kind;
+typedef enum {
+  DEVICE_MEMORY, PINNED_MEMORY, STREAM, EVENT, MODULE, FUNCTION, GRAPH, EXECUTABLE_GRAPH, KINDS
+} Kind;
 
 typedef struct {
   Kind kind;
@@ -200,6 +205,27 @@ typedef struct Function {
 const HostKernel *compile_for_host(const char *name);
 // Returns false if a thread trapped.
 bool run_grid(const HostKernel *kernel, Dim grid_size, Dim block_size, void **values);
+
+// graphs.c, and what captures.c and launches.c do for graphs
+
+// Queues the call whose arguments a node has kept.
+typedef CUresult (*Enqueue)(const void *arguments, CUstream stream);
+
+// What every call that adds a node starts with.
+typedef struct {
+  CUgraphNode *result;
+  CUgraph graph;
+  const CUgraphNode *dependencies;
+  size_t dependency_count;
+} NewNode;
+
+CUgraph new_graph(void);
+CUresult check_is_current(CUcontext context);
+CUresult destroy_graph(Kind kind, const void *handle);
+CUresult add_node(NewNode where, Enqueue enqueue, const void *arguments, size_t size);
+bool is_capturing(CUstream stream);
+CUresult add_captured_node(Enqueue enqueue, const void *arguments, size_t size);
+CUresult reserve_stacks(void);
 
 // output.c
 

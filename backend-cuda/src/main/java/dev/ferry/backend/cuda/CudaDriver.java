@@ -8,6 +8,8 @@ import dev.ferry.Priority;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
 import dev.ferry.spi.Driver;
+import dev.ferry.spi.Graph;
+import dev.ferry.spi.GraphNode;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -96,6 +98,11 @@ final class CudaDriver implements Driver {
   @Override
   public CompiledKernel compile(Kernel kernel) {
     return CudaKernel.compile(context, kernel);
+  }
+
+  @Override
+  public Optional<Graph> tryBuildGraph(List<GraphNode> nodes) {
+    return kernels == null ? Optional.empty() : GraphBuilder.tryBuild(context, kernels, nodes);
   }
 
   @Override

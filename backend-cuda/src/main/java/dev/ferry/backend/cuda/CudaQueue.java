@@ -4,11 +4,13 @@ import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
 
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.CompiledKernel;
+import dev.ferry.spi.Graph;
 import dev.ferry.spi.KernelArgument;
 import dev.ferry.spi.Marker;
 import dev.ferry.spi.Memory;
 import dev.ferry.spi.Region;
 import dev.ferry.spi.TimedMarker;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
 import jcuda.driver.CUstream;
@@ -36,7 +38,7 @@ final class CudaQueue implements CommandQueue {
         "cuStreamCreateWithPriority",
         () -> JCudaDriver.cuStreamCreateWithPriority(stream, CU_STREAM_NON_BLOCKING, priority));
     handle = Handles.raw(stream);
-    launcher = new Launcher(context, handle);
+    launcher = new Launcher(context.gpu(), this::launchBlocks);
   }
 
   @Override
@@ -72,15 +74,23 @@ final class CudaQueue implements CommandQueue {
 
   @Override
   public void launch(CompiledKernel kernel, long workItems, List<KernelArgument> arguments) {
-    launcher.add(workItems);
-    for (KernelArgument argument : arguments) {
-      switch (argument) {
-        case KernelArgument.Scalar scalar -> launcher.add(scalar.bytes());
-        case KernelArgument.Array array ->
-            launcher.add(CudaMemory.address(array.memory(), array.byteOffset()));
-      }
-    }
-    launcher.launchItems(((CudaKernel) kernel).function(), workItems);
+    launcher.launch((CudaKernel) kernel, workItems, arguments);
+  }
+
+  /**
+   * The driver may need memory for the threads' stacks. Without it, nothing is queued or harmed.
+   */
+  private void launchBlocks(long function, int blocks, MemorySegment parameters) {
+    Status.checkCreated(
+        "cuLaunchKernel",
+        context.queueStatus(
+            () ->
+                Downcalls.cuLaunchKernel(function, blocks, Launcher.THREADS, handle, parameters)));
+  }
+
+  @Override
+  public void replay(Graph graph) {
+    ((CudaGraph) graph).launch(handle);
   }
 
   @Override

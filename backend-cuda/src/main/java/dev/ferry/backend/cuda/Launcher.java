@@ -2,14 +2,22 @@ package dev.ferry.backend.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.ferry.spi.KernelArgument;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /**
- * Collects the parameters of one stream's next launch, and makes it. The driver copies them during
- * the call, so one buffer serves every launch.
+ * Collects the parameters of the next launch on one stream or in one graph, and makes it. The
+ * driver copies them during the call, so one buffer serves every launch.
  */
 final class Launcher {
+  /** Where launches go. */
+  interface Destination {
+    /** Takes a launch of so many blocks of {@link #THREADS}, with a pointer to each parameter. */
+    void launch(long function, int blocks, MemorySegment parameters);
+  }
+
   /** What strided.cu's transposes need, and few enough for a kernel that uses every register. */
   static final int THREADS = 256;
 
@@ -20,18 +28,16 @@ final class Launcher {
   private static final int MAX_PARAMETERS = 33;
   private static final int SLOT_BYTES = 16;
 
-  private final Context context;
-  private final long stream;
+  private final Destination destination;
   private final long maxBlocks;
   private final MemorySegment pointers;
   private final MemorySegment values;
   private int count;
   private long used;
 
-  Launcher(Context context, long stream) {
-    this.context = context;
-    this.stream = stream;
-    maxBlocks = (long) context.gpu().multiprocessors() * BLOCKS_PER_MULTIPROCESSOR;
+  Launcher(Gpu gpu, Destination destination) {
+    this.destination = destination;
+    maxBlocks = (long) gpu.multiprocessors() * BLOCKS_PER_MULTIPROCESSOR;
     Arena arena = Arena.ofAuto();
     pointers = arena.allocate(JAVA_LONG, MAX_PARAMETERS);
     values = arena.allocate(MAX_PARAMETERS * SLOT_BYTES, SLOT_BYTES);
@@ -54,6 +60,19 @@ final class Launcher {
     return offset;
   }
 
+  /** Launches a user's kernel. */
+  void launch(CudaKernel kernel, long workItems, List<KernelArgument> arguments) {
+    add(workItems);
+    for (KernelArgument argument : arguments) {
+      switch (argument) {
+        case KernelArgument.Scalar scalar -> add(scalar.bytes());
+        case KernelArgument.Array array ->
+            add(CudaMemory.address(array.memory(), array.byteOffset()));
+      }
+    }
+    launchItems(kernel.function(), workItems);
+  }
+
   /** Launches a thread for each item, or fewer: every kernel loops over what is left. */
   void launchItems(long function, long items) {
     launchBlocks(function, Math.ceilDiv(items, THREADS));
@@ -63,10 +82,6 @@ final class Launcher {
     int grid = (int) Math.min(blocks, maxBlocks);
     count = 0;
     used = 0;
-    // The driver may need memory for the threads' stacks. Without it, nothing is queued or harmed.
-    Status.checkCreated(
-        "cuLaunchKernel",
-        context.queueStatus(
-            () -> Downcalls.cuLaunchKernel(function, grid, THREADS, stream, pointers)));
+    destination.launch(function, grid, pointers);
   }
 }

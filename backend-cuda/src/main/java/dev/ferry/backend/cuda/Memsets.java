@@ -13,25 +13,40 @@ final class Memsets {
   private Memsets() {}
 
   static boolean tryFill(Context context, CUstream stream, Region target, byte[] pattern) {
-    int period = period(pattern);
-    if (target.rank() > 0 || period > Integer.BYTES) {
+    if (!canFill(target, pattern)) {
       return false;
     }
+    int period = period(pattern);
     CUdeviceptr start = Handles.pointer(CudaMemory.address(target));
     long count = target.runBytes() / period;
-    ByteBuffer value = ByteBuffer.wrap(pattern).order(ByteOrder.nativeOrder());
+    int value = value(pattern);
     context.queue(
         "cuMemsetAsync",
         () ->
             switch (period) {
-              case 1 -> JCudaDriver.cuMemsetD8Async(start, value.get(), count, stream);
-              case 2 -> JCudaDriver.cuMemsetD16Async(start, value.getShort(), count, stream);
-              default -> JCudaDriver.cuMemsetD32Async(start, value.getInt(), count, stream);
+              case 1 -> JCudaDriver.cuMemsetD8Async(start, (byte) value, count, stream);
+              case 2 -> JCudaDriver.cuMemsetD16Async(start, (short) value, count, stream);
+              default -> JCudaDriver.cuMemsetD32Async(start, value, count, stream);
             });
     return true;
   }
 
-  private static int period(byte[] pattern) {
+  static boolean canFill(Region target, byte[] pattern) {
+    return target.rank() == 0 && period(pattern) <= Integer.BYTES;
+  }
+
+  /** Returns one period of a pattern that {@link #canFill} takes, as an unsigned number. */
+  static int value(byte[] pattern) {
+    ByteBuffer bytes = ByteBuffer.wrap(pattern).order(ByteOrder.nativeOrder());
+    return switch (period(pattern)) {
+      case 1 -> Byte.toUnsignedInt(bytes.get());
+      case 2 -> Short.toUnsignedInt(bytes.getShort());
+      default -> bytes.getInt();
+    };
+  }
+
+  /** Returns the fewest bytes after which a pattern repeats. */
+  static int period(byte[] pattern) {
     int period = pattern.length;
     while (period > 1 && Arrays.equals(pattern, 0, period / 2, pattern, period / 2, period)) {
       period /= 2;

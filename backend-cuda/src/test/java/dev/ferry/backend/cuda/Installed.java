@@ -33,7 +33,9 @@ final class Installed implements BeforeEachCallback, AfterEachCallback {
           "STACK_BYTES",
           "JIT_STATUS",
           "PITCHED_STATUS",
+          "MEMCPY_NODE_STATUS",
           "DROP_WAITS",
+          "DROP_EDGES",
           "DROP_CONTEXT_SWITCHES");
 
   private long objects;

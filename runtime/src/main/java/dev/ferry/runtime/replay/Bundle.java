@@ -26,14 +26,11 @@ final class Bundle {
 
   private final DeviceState device;
   private final List<Block> blocks = new ArrayList<>();
+  private final Users users = new Users();
   private @Nullable Graph graph;
   private Draft.@Nullable Epilogue epilogue;
   private @Nullable Consumer<CommandQueue> call;
   private int commands;
-
-  // The latest use, which follows all the others.
-  private @Nullable Commands user;
-  private long userCommands;
 
   private Bundle(DeviceState device) {
     this.device = device;
@@ -64,17 +61,13 @@ final class Bundle {
         epilogue.issue(queue);
       }
     } finally {
-      user = queue;
-      userCommands = queue.count();
+      users.note(queue);
     }
   }
 
   /** Returns whether no command uses it any more. It asks the driver, and does not wait. */
   boolean isIdle() {
-    if (user != null) {
-      user.askAbout(userCommands);
-    }
-    return user == null || user.haveFinished(userCommands);
+    return users.haveFinished();
   }
 
   void release() {
