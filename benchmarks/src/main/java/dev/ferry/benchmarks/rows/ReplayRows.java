@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 final class ReplayRows {
   private static final String BASELINE = "the same calls";
   private static final int LAMBDAS = 50;
-  private static final int ITEMS = 16;
+  private static final int ITEMS = 256;
 
   private ReplayRows() {}
 

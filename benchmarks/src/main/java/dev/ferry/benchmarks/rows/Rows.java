@@ -23,6 +23,7 @@ public final class Rows {
     rows.addAll(StridedRows.all());
     rows.addAll(StreamRows.on(backend));
     rows.addAll(LambdaRows.on(backend));
+    rows.addAll(ReplayRows.on(backend));
     rows.addAll(InterchangeRows.all());
     rows.addAll(PeerRows.all());
     rows.addAll(SolverRows.on(backend));
