@@ -33,6 +33,7 @@ extern "C" {
 extern Position stand_in_position;
 extern const HostKernel built_in_kernels[]; // ends with a null name
 void stand_in_barrier(void);
+long long stand_in_shuffle(long long bits, int lane);
 void stand_in_trap(void);
 int stand_in_printf(const char *format, ...);
 #ifdef __cplusplus

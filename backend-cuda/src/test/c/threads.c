@@ -11,6 +11,8 @@
 typedef struct {
   jmp_buf resume_at;
   bool created, finished;
+  uint64_t shuffles;
+  long long offered[2]; // a fiber may be one shuffle ahead of the one that reads it
 } Fiber;
 
 Position stand_in_position;
@@ -30,6 +32,16 @@ void stand_in_barrier(void) {
 }
 
 void stand_in_trap(void) { _longjmp(trapped, 1); }
+
+long long stand_in_shuffle(long long bits, int lane) {
+  uint64_t turn = running->shuffles++;
+  running->offered[turn & 1] = bits;
+  stand_in_barrier();
+  unsigned thread = (stand_in_position.thread.x & ~31u) | (lane & 31);
+  const Fiber *other = &fibers[nth(thread, stand_in_position.block_size.x)];
+  if (other->shuffles <= turn) stand_in_trap();
+  return other->offered[turn & 1];
+}
 
 static void fiber_main(void) {
   for (;;) {
@@ -52,7 +64,10 @@ static void resume(Fiber *fiber) {
 }
 
 static void run_block_of_fibers(unsigned threads) {
-  for (unsigned t = 0; t < threads; t++) fibers[t].finished = false;
+  for (unsigned t = 0; t < threads; t++) {
+    fibers[t].finished = false;
+    fibers[t].shuffles = 0;
+  }
   for (bool unfinished = true; unfinished;) {
     unfinished = false;
     for (unsigned t = 0; t < threads; t++) {
