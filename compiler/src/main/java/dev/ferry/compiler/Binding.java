@@ -92,6 +92,11 @@ public final class Binding {
     return translated.shape();
   }
 
+  /** Returns whether every value of a term is of this class. Some terms never give one. */
+  public boolean givesOnly(Class<?> type) {
+    return shape().javaType() == type || !translated.mayReturn();
+  }
+
   /** Returns the inputs. The extents are among them once {@link #prove} has been called. */
   public long[] words() {
     return words;

@@ -101,6 +101,10 @@ final class Translated {
     return requireNonNull(shape);
   }
 
+  boolean mayReturn() {
+    return item.mayReturn();
+  }
+
   Variant variantFor(long[] words, @Nullable Object[] captured) {
     Proof[] recent = proofs;
     for (Proof proof : recent) {
@@ -124,7 +128,7 @@ final class Translated {
         variants.containsKey(proven) || variants.size() < MAX_VARIANTS ? proven : new BitSet();
     Variant variant = variants.get(removed);
     if (variant == null) {
-      variant = new Variant(name, Passes.withoutChecks(item, removed), combiner, foldInputs);
+      variant = new Variant(name, Passes.withoutChecks(item, removed), combiner, foldInputs, read);
       variants.put(removed, variant);
     }
     return variant;

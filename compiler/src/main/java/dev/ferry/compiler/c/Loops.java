@@ -1,6 +1,5 @@
 package dev.ferry.compiler.c;
 
-import dev.ferry.compiler.ir.BasicBlock;
 import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.ir.Instruction;
 import dev.ferry.compiler.ir.Instruction.Clear;
@@ -16,7 +15,7 @@ final class Loops {
   static boolean occurIn(Program program) {
     Function entry = program.entry();
     return !program.functions().isEmpty()
-        || entry.blocks().stream().anyMatch(BasicBlock::isLoopHeader)
+        || entry.hasLoops()
         || entry.instructions().stream().anyMatch(Loops::isLoop);
   }
 

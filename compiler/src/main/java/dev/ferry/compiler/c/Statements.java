@@ -21,6 +21,7 @@ import dev.ferry.compiler.ir.Instruction.Line;
 import dev.ferry.compiler.ir.Instruction.Load;
 import dev.ferry.compiler.ir.Instruction.LoadLocal;
 import dev.ferry.compiler.ir.Instruction.Lookup;
+import dev.ferry.compiler.ir.Instruction.Shuffle;
 import dev.ferry.compiler.ir.Instruction.StartItem;
 import dev.ferry.compiler.ir.Instruction.Store;
 import dev.ferry.compiler.ir.Instruction.StoreLocal;
@@ -144,6 +145,8 @@ final class Statements {
               it.result(),
               Spelling.fromWord(
                   it.table().type(), frame.table(it.table()) + "[" + of(it.index()) + "]"));
+      case Shuffle it ->
+          assign(it.result(), "__shfl_sync(~0u, %s, %s)".formatted(of(it.value()), of(it.lane())));
       case Call it -> call(it);
       case Check it -> "if (!%s) %s".formatted(of(it.condition()), fail(it.fault(), it.values()));
       case StartItem it -> "item = " + of(it.item()) + ";";

@@ -1,10 +1,15 @@
 package dev.ferry.compiler.fold;
 
 import static dev.ferry.compiler.ir.Operator.ADD;
+import static dev.ferry.compiler.ir.Operator.AND;
 import static dev.ferry.compiler.ir.Operator.DIVIDE;
+import static dev.ferry.compiler.ir.Operator.EQUAL;
+import static dev.ferry.compiler.ir.Operator.LESS;
 import static dev.ferry.compiler.ir.Operator.LESS_OR_EQUAL;
 import static dev.ferry.compiler.ir.Operator.MIN;
 import static dev.ferry.compiler.ir.Operator.MULTIPLY;
+import static dev.ferry.compiler.ir.Operator.SELECT;
+import static dev.ferry.compiler.ir.Operator.SHIFT_RIGHT;
 import static dev.ferry.compiler.ir.Operator.SUBTRACT;
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +21,7 @@ import dev.ferry.compiler.ir.Constant;
 import dev.ferry.compiler.ir.Element;
 import dev.ferry.compiler.ir.Exit;
 import dev.ferry.compiler.ir.Function;
+import dev.ferry.compiler.ir.Input;
 import dev.ferry.compiler.ir.Instruction.StartItem;
 import dev.ferry.compiler.ir.Instruction.Store;
 import dev.ferry.compiler.ir.Operator;
@@ -25,7 +31,9 @@ import dev.ferry.compiler.ir.Value;
 import dev.ferry.compiler.pass.Passes;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -42,21 +50,31 @@ final class FoldCode {
   final Builder code;
   final FoldInputs inputs;
 
-  /** The item of the launch, and the first and the end of its run of cells. */
+  /** The number of this item's run of cells, and that run's first cell and end. */
   final Value run;
 
   final Value start;
   final Value end;
 
+  /** Which of the items that share the run this is, as an INT. */
+  final Value lane;
+
+  /** How many items share a run. */
+  final int lanes;
+
   private final Function term;
   private final @Nullable Function combiner;
 
-  FoldCode(String name, Function term, @Nullable Function combiner, FoldInputs inputs) {
+  /** Starts a program in which {@code lanes} items share each run: one, or a warp. */
+  FoldCode(String name, Function term, @Nullable Function combiner, FoldInputs inputs, int lanes) {
+    this.lanes = lanes;
     this.term = term;
     this.combiner = combiner;
     this.inputs = inputs;
     code = new Builder(name, List.of(Type.LONG));
-    run = code.parameters().getFirst();
+    Value item = code.parameters().getFirst();
+    run = lanes == 1 ? item : op(SHIFT_RIGHT, item, Integer.numberOfTrailingZeros(lanes));
+    lane = op(AND, code.cast(item, Type.INT), lanes - 1);
     start = code.compute(MULTIPLY, run, inputs.get(Word.RUN));
     end = code.compute(MIN, code.compute(ADD, start, inputs.get(Word.RUN)), inputs.get(Word.CELLS));
   }
@@ -73,9 +91,13 @@ final class FoldCode {
 
   /** Returns how many terms and joins may be written in a row, in code that stays small. */
   int unrolling() {
-    Function join = requireNonNull(combiner);
-    int size = term.size() + join.size();
-    boolean hasArrays = !term.localArrays().isEmpty() || !join.localArrays().isEmpty();
+    return unrolling(combiner == null ? List.of(term) : List.of(term, combiner));
+  }
+
+  /** Returns how many times these may be written in a row, in code that stays small. */
+  static int unrolling(List<Function> functions) {
+    int size = functions.stream().mapToInt(Function::size).sum();
+    boolean hasArrays = functions.stream().anyMatch(it -> !it.localArrays().isEmpty());
     return hasArrays || size > 60 ? 1 : size > 16 ? 4 : 16;
   }
 
@@ -105,6 +127,17 @@ final class FoldCode {
     return state;
   }
 
+  /** Writes a loop over the numbers from {@code first} up to {@code end}. */
+  void forEach(Value first, Value end, Consumer<Value> body) {
+    loop(
+        List.of(first),
+        state -> op(LESS, state.getFirst(), end),
+        state -> {
+          body.accept(state.getFirst());
+          return List.of(op(ADD, state.getFirst(), 1));
+        });
+  }
+
   /** Writes {@code condition ? ifTrue : ifFalse}. */
   List<Value> choose(Value condition, Supplier<List<Value>> ifTrue, Supplier<List<Value>> ifFalse) {
     BasicBlock otherwise = code.branch(condition);
@@ -120,6 +153,30 @@ final class FoldCode {
   /** Writes {@code if (condition) then; else otherwise;}. */
   void either(Value condition, Runnable then, Runnable otherwise) {
     choose(condition, () -> nothingAfter(then), () -> nothingAfter(otherwise));
+  }
+
+  /** Writes {@code if (condition) then;}. */
+  void when(Value condition, Runnable then) {
+    either(condition, then, () -> {});
+  }
+
+  /** Returns one of two values, both of which have been worked out. */
+  List<Value> select(Value condition, List<Value> ifTrue, List<Value> ifFalse) {
+    List<Value> numbers = new ArrayList<>();
+    for (int i = 0; i < ifTrue.size(); i++) {
+      numbers.add(code.compute(SELECT, condition, ifTrue.get(i), ifFalse.get(i)));
+    }
+    return numbers;
+  }
+
+  /** Returns the value that another lane of the warp has. */
+  List<Value> shuffle(List<Value> value, Value from) {
+    return value.stream().map(number -> code.shuffle(number, from)).toList();
+  }
+
+  /** Returns a value that stands for none. */
+  List<Value> zeros() {
+    return types().stream().<Value>map(Constant::zero).toList();
   }
 
   private static List<Value> nothingAfter(Runnable step) {
@@ -170,6 +227,22 @@ final class FoldCode {
         : choose(rowHas(next, Constant.of(1L)), () -> next, () -> positionOf(next.getFirst()));
   }
 
+  /** Returns the position of the sum of two items' numbers, with no division and no branch. */
+  List<Value> plus(List<Value> position, List<Value> step) {
+    List<Value> next = new ArrayList<>();
+    for (int i = 0; i < position.size(); i++) {
+      next.add(op(ADD, position.get(i), step.get(i)));
+    }
+    for (int i = position.size() - 1; i > 1; i--) {
+      Value extent = inputs.extent(i - 1);
+      List<Value> both = next.subList(i - 1, i + 1);
+      List<Value> carried =
+          List.of(op(ADD, both.getFirst(), 1), op(SUBTRACT, both.getLast(), extent));
+      Collections.copy(both, select(op(LESS, both.getLast(), extent), both, carried));
+    }
+    return next;
+  }
+
   /** Writes the user's term, and returns its value. */
   List<Value> term(List<Value> position) {
     code.add(new StartItem(position.getFirst()));
@@ -191,6 +264,16 @@ final class FoldCode {
     List<Value> both = new ArrayList<>(first);
     both.addAll(second);
     return both;
+  }
+
+  /** Leaves the run's total for the next level, and in {@code output} if there is no other run. */
+  void leave(List<Value> total, @Nullable Element output) {
+    workspace(Word.TARGET).set(run, total);
+    if (output != null) {
+      when(
+          op(EQUAL, Input.launchExtent(0), lanes),
+          () -> output(output).set(Constant.of(0L), total));
+    }
   }
 
   /** Returns the cells that start at this place in the workspace, where each number is a word. */

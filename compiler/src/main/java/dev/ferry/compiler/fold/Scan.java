@@ -77,7 +77,7 @@ final class Scan {
               };
           fold.either(
               fold.op(LESS, width, fold.inputs.get(Word.RUN)),
-              () -> fold.either(fold.op(LESS, before, 0), () -> {}, join),
+              () -> fold.when(fold.op(LESS, Constant.of(-1L), before), join),
               () -> cells.set(cell, runs.get(fold.run)));
           return List.of(count);
         });

@@ -6,8 +6,8 @@ import static dev.ferry.compiler.ir.Operator.BELOW;
 import static dev.ferry.compiler.ir.Operator.EQUAL;
 import static dev.ferry.compiler.ir.Operator.LESS;
 import static dev.ferry.compiler.ir.Operator.MIN;
-import static dev.ferry.compiler.ir.Operator.MULTIPLY;
 import static dev.ferry.compiler.ir.Operator.NEGATE;
+import static dev.ferry.compiler.ir.Operator.NOT;
 import static dev.ferry.compiler.ir.Operator.OR;
 import static dev.ferry.compiler.ir.Operator.SELECT;
 import static dev.ferry.compiler.ir.Operator.SHIFT_LEFT;
@@ -16,10 +16,8 @@ import static dev.ferry.compiler.ir.Operator.SUBTRACT;
 import static dev.ferry.compiler.ir.Operator.XOR;
 
 import dev.ferry.ExactSum;
-import dev.ferry.compiler.fold.FoldInputs.Word;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
-import dev.ferry.compiler.ir.Input;
 import dev.ferry.compiler.ir.Instruction.AtomicAdd;
 import dev.ferry.compiler.ir.Instruction.Clear;
 import dev.ferry.compiler.ir.Instruction.StoreLocal;
@@ -37,24 +35,29 @@ import java.util.List;
  */
 public final class Summation {
   /** A term adds less than 2^52 to a digit, so this many can be added between two carries. */
-  private static final long TERMS_BETWEEN_CARRIES = 1 << 10;
+  static final long TERMS_BETWEEN_CARRIES = 1 << 10;
 
-  private static final int DIGIT_BITS = 32;
+  static final int DIGIT_BITS = 32;
   private static final long DIGIT_MASK = 0xffff_ffffL;
   private static final double[] NON_FINITE = {
     Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN
   };
 
+  /** The fields of a floating term. The sign is 0 or -1. */
+  record Parts(Value sign, Value exponent, Value fraction) {}
+
+  final LocalArray digits;
+
   private final FoldCode fold;
   private final Builder code;
   private final Type type;
-  private final LocalArray digits;
 
-  private Summation(FoldCode fold) {
+  /** Starts a sum with so many spare digits at its end, which stay 0. */
+  Summation(FoldCode fold, int spare) {
     this.fold = fold;
     code = fold.code;
     type = fold.types().getFirst();
-    digits = code.newLocalArray(Type.LONG, wordsFor(type));
+    digits = code.newLocalArray(Type.LONG, wordsFor(type) + spare);
   }
 
   /** Returns how many words of the workspace a sum takes. They must be zero before it starts. */
@@ -77,75 +80,88 @@ public final class Summation {
     return sum;
   }
 
-  /** The order is free, so on a GPU neighbouring items take neighbouring terms. */
-  static Program program(FoldCode fold, Processor processor) {
-    boolean interleaves = processor == Processor.GPU;
-    Summation sum = new Summation(fold);
+  /** Returns the program in which each item takes a run of terms. */
+  static Program program(FoldCode fold) {
+    Summation sum = new Summation(fold, 0);
+    Value first = Constant.of(0);
+    Value end = Constant.of(sum.digits.length());
     fold.code.add(new Clear(sum.digits));
-    Value step = interleaves ? Input.launchExtent(0) : Constant.of(1L);
-    Value end = interleaves ? fold.inputs.get(Word.CELLS) : fold.end;
     fold.loop(
-        fold.positionOf(interleaves ? fold.run : fold.start),
-        position -> fold.op(LESS, position.getFirst(), end),
+        fold.positionOf(fold.start),
+        position -> fold.op(LESS, position.getFirst(), fold.end),
         position -> {
-          Value reach = fold.op(MULTIPLY, step, TERMS_BETWEEN_CARRIES);
-          Value pause = fold.op(MIN, fold.op(ADD, position.getFirst(), reach), end);
-          List<Value> next = sum.addTerms(position, step, pause);
-          sum.carry();
+          Value reach = fold.op(ADD, position.getFirst(), TERMS_BETWEEN_CARRIES);
+          List<Value> next = sum.addTerms(position, fold.op(MIN, reach, fold.end));
+          sum.carry(first, end);
           return next;
         });
-    sum.publish();
+    sum.publish(first, end);
     return fold.finish();
   }
 
   /** Adds the terms from a position up to the item {@code end}, and returns the next position. */
-  private List<Value> addTerms(List<Value> first, Value step, Value end) {
+  private List<Value> addTerms(List<Value> first, Value end) {
     return fold.loop(
         first,
         position -> fold.op(LESS, position.getFirst(), end),
         position -> {
           add(fold.term(position).getFirst());
-          return fold.advance(position, step);
+          return fold.advance(position, Constant.of(1L));
         });
   }
 
   private void add(Value term) {
-    Value bits = fold.wordOf(term);
     if (type.isInteger()) {
-      addTo(Constant.of(0), fold.op(AND, bits, DIGIT_MASK));
-      addTo(Constant.of(1), fold.op(SHIFT_RIGHT, bits, DIGIT_BITS));
+      addShifted(fold.wordOf(term), Constant.of(0));
       return;
     }
-    int fractionBits = (type == Type.DOUBLE ? Double.PRECISION : Float.PRECISION) - 1;
-    int topExponent = type == Type.DOUBLE ? 0x7ff : 0xff;
-    Value sign = fold.op(SHIFT_RIGHT, bits, 63);
-    Value fraction = fold.op(AND, bits, (1L << fractionBits) - 1);
-    Value exponent =
-        fold.op(AND, code.cast(fold.op(SHIFT_RIGHT, bits, fractionBits), Type.INT), topExponent);
-    Value place = fold.op(SUBTRACT, exponent, 1);
+    Parts parts = partsOf(term);
+    Value place = fold.op(SUBTRACT, parts.exponent(), 1);
     fold.either(
-        fold.op(BELOW, place, topExponent - 1),
-        () -> addShifted(signed(fold.op(OR, fraction, 1L << fractionBits), sign), place),
+        fold.op(BELOW, place, topExponent() - 1),
+        () -> addShifted(signed(withLeadingOne(parts), parts), place),
         () ->
             fold.either(
-                fold.op(EQUAL, exponent, 0),
-                () -> addShifted(signed(fraction, sign), Constant.of(0)),
-                () -> countNonFinite(fraction, sign)));
+                fold.op(EQUAL, parts.exponent(), 0),
+                () -> addShifted(signed(parts.fraction(), parts), Constant.of(0)),
+                () -> addTo(counterOf(parts), Constant.of(1L))));
   }
 
-  /** The sign is 0 or -1. */
-  private Value signed(Value magnitude, Value sign) {
-    return fold.op(SUBTRACT, fold.op(XOR, magnitude, sign), sign);
+  Parts partsOf(Value term) {
+    Value bits = fold.wordOf(term);
+    Value sign = fold.op(SHIFT_RIGHT, bits, 63);
+    Value fraction = fold.op(AND, bits, (1L << fractionBits()) - 1);
+    Value upper = code.cast(fold.op(SHIFT_RIGHT, bits, fractionBits()), Type.INT);
+    return new Parts(sign, fold.op(AND, upper, topExponent()), fraction);
   }
 
-  private void countNonFinite(Value fraction, Value sign) {
-    Value infinity = code.compute(NEGATE, code.cast(sign, Type.INT));
-    Value kind = code.compute(SELECT, fold.op(EQUAL, fraction, 0), infinity, Constant.of(2));
-    addTo(fold.op(ADD, kind, digits.length() - NON_FINITE.length), Constant.of(1L));
+  private int fractionBits() {
+    return (type == Type.DOUBLE ? Double.PRECISION : Float.PRECISION) - 1;
+  }
+
+  /** Returns the exponent of the terms that are not finite. */
+  int topExponent() {
+    return type == Type.DOUBLE ? 0x7ff : 0xff;
+  }
+
+  Value withLeadingOne(Parts parts) {
+    return fold.op(OR, parts.fraction(), 1L << fractionBits());
+  }
+
+  Value signed(Value magnitude, Parts parts) {
+    return fold.op(SUBTRACT, fold.op(XOR, magnitude, parts.sign()), parts.sign());
+  }
+
+  /** Returns the word that counts a term which is not finite. */
+  Value counterOf(Parts parts) {
+    Value infinity = code.compute(NEGATE, code.cast(parts.sign(), Type.INT));
+    Value isInfinite = fold.op(EQUAL, parts.fraction(), 0);
+    Value kind = code.compute(SELECT, isInfinite, infinity, Constant.of(2));
+    return fold.op(ADD, kind, wordsFor(type) - NON_FINITE.length);
   }
 
   /** Adds {@code significand} times 2 to the power {@code place}. */
-  private void addShifted(Value significand, Value place) {
+  void addShifted(Value significand, Value place) {
     Value digit = fold.op(SHIFT_RIGHT, place, 5);
     Value shift = fold.op(AND, place, DIGIT_BITS - 1);
     addTo(digit, fold.op(AND, fold.op(SHIFT_LEFT, significand, shift), DIGIT_MASK));
@@ -158,11 +174,11 @@ public final class Summation {
     code.add(new StoreLocal(digits, index, fold.op(ADD, code.load(digits, index), addend)));
   }
 
-  /** Brings each digit back to 32 bits. They may have either sign, so that most are 0. */
-  private void carry() {
+  /** Brings these digits back to 32 bits. They may have either sign, so that most are 0. */
+  void carry(Value first, Value end) {
     fold.loop(
-        List.of(Constant.of(0), Constant.of(0L)),
-        state -> fold.op(LESS, state.getFirst(), digits.length()),
+        List.of(first, Constant.of(0L)),
+        state -> fold.op(LESS, state.getFirst(), end),
         state -> {
           Value index = state.getFirst();
           Value whole = fold.op(ADD, code.load(digits, index), state.getLast());
@@ -173,19 +189,15 @@ public final class Summation {
         });
   }
 
-  /** Adds the digits that are not 0 to the total. */
-  private void publish() {
-    fold.loop(
-        List.of(Constant.of(0)),
-        state -> fold.op(LESS, state.getFirst(), digits.length()),
-        state -> {
-          Value digit = code.load(digits, state.getFirst());
-          Value place = code.cast(state.getFirst(), Type.LONG);
-          fold.either(
-              fold.op(EQUAL, digit, 0),
-              () -> {},
-              () -> code.add(new AtomicAdd(fold.inputs.workspace(), place, digit)));
-          return List.of(fold.op(ADD, state.getFirst(), 1));
-        });
+  /** Adds these digits to the total. */
+  void publish(Value first, Value end) {
+    fold.forEach(first, end, index -> publishDigit(index, code.load(digits, index)));
+  }
+
+  void publishDigit(Value index, Value digit) {
+    Value place = code.cast(index, Type.LONG);
+    fold.when(
+        code.compute(NOT, fold.op(EQUAL, digit, 0)),
+        () -> code.add(new AtomicAdd(fold.inputs.workspace(), place, digit)));
   }
 }

@@ -125,7 +125,7 @@ public final class FrontEnd {
     List<Type> types = new ArrayList<>(values.types());
     types.addAll(values.types());
     Builder code = new Builder("combine", types);
-    if (term.blocks().stream().noneMatch(block -> block.exit() instanceof Exit.Return)) {
+    if (!term.mayReturn()) {
       code.end(new Exit.Return(code.parameters().subList(0, values.types().size())));
       return code.finish(values.types());
     }

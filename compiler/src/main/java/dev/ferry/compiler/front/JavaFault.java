@@ -19,7 +19,7 @@ final class JavaFault implements Fault {
   }
 
   @Override
-  public boolean isBadIndex() {
+  public boolean isBadArgument() {
     return isBadArgument;
   }
 

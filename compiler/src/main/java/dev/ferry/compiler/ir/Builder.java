@@ -7,6 +7,7 @@ import dev.ferry.compiler.ir.Instruction.Line;
 import dev.ferry.compiler.ir.Instruction.Load;
 import dev.ferry.compiler.ir.Instruction.LoadLocal;
 import dev.ferry.compiler.ir.Instruction.Lookup;
+import dev.ferry.compiler.ir.Instruction.Shuffle;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -143,6 +144,13 @@ public final class Builder {
     }
     Variable result = newVariable(table.type());
     add(new Lookup(result, table, index));
+    return result;
+  }
+
+  /** Returns the value that another lane of the warp has. */
+  public Value shuffle(Value value, Value lane) {
+    Variable result = newVariable(value.type());
+    add(new Shuffle(result, value, lane));
     return result;
   }
 

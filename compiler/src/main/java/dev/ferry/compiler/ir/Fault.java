@@ -7,8 +7,8 @@ public interface Fault {
   /** The most values that a fault carries. */
   int MAX_VALUES = 8;
 
-  /** Returns whether it is a bad index, which is reported at the call if it is certain. */
-  boolean isBadIndex();
+  /** Returns whether it is reported at the call if it is certain, as a bad index or a null is. */
+  boolean isBadArgument();
 
   /**
    * Returns the exception, with the kernel's lines as its stack trace.

@@ -85,6 +85,57 @@ public final class Function {
     return size;
   }
 
+  /** Returns false if every way through it fails or goes on for ever. */
+  public boolean mayReturn() {
+    for (BasicBlock block : blocks) {
+      if (block.exit() instanceof Exit.Return) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether it has a loop, or calls a function that has one. */
+  public boolean hasLoops() {
+    boolean found = hasOwnLoops();
+    for (Function callee : callees()) {
+      found |= callee.hasOwnLoops();
+    }
+    return found;
+  }
+
+  private boolean hasOwnLoops() {
+    for (BasicBlock block : blocks) {
+      if (block.isLoopHeader()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns every way in which it, or a function that it calls, can fail. */
+  public List<Fault> faults() {
+    Set<Fault> found = new LinkedHashSet<>();
+    addFaults(found);
+    for (Function callee : callees()) {
+      callee.addFaults(found);
+    }
+    return List.copyOf(found);
+  }
+
+  private void addFaults(Set<Fault> found) {
+    for (BasicBlock block : blocks) {
+      for (Instruction instruction : block.instructions()) {
+        if (instruction instanceof Instruction.Check check) {
+          found.add(check.fault());
+        }
+      }
+      if (block.exit() instanceof Exit.Fail fail) {
+        found.add(fail.fault());
+      }
+    }
+  }
+
   /** Returns the local arrays that it uses. */
   public List<LocalArray> localArrays() {
     Set<LocalArray> arrays = new LinkedHashSet<>();

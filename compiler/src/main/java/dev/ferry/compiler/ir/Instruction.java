@@ -97,6 +97,26 @@ public sealed interface Instruction {
     }
   }
 
+  /**
+   * Gives the value that another lane has here, by its INT number. Each aligned group of {@link
+   * #LANES} items is a warp, whose items are its lanes, and all of them must come here together.
+   * Only CUDA has it.
+   */
+  record Shuffle(Variable result, Value value, Value lane) implements Instruction {
+    /** The items in a warp. */
+    public static final int LANES = 32;
+
+    @Override
+    public List<Value> operands() {
+      return List.of(value, lane);
+    }
+
+    @Override
+    public List<Variable> results() {
+      return List.of(result);
+    }
+  }
+
   /** Calls a function. Nothing is recursive. */
   record Call(List<Variable> results, Function callee, List<Value> operands)
       implements Instruction {}

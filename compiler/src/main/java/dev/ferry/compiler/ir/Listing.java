@@ -13,6 +13,7 @@ import dev.ferry.compiler.ir.Instruction.Line;
 import dev.ferry.compiler.ir.Instruction.Load;
 import dev.ferry.compiler.ir.Instruction.LoadLocal;
 import dev.ferry.compiler.ir.Instruction.Lookup;
+import dev.ferry.compiler.ir.Instruction.Shuffle;
 import dev.ferry.compiler.ir.Instruction.StartItem;
 import dev.ferry.compiler.ir.Instruction.Store;
 import dev.ferry.compiler.ir.Instruction.StoreLocal;
@@ -48,6 +49,7 @@ final class Listing {
       case LoadLocal it -> "%s[%s]".formatted(it.array(), it.index());
       case StoreLocal it -> "%s[%s] = %s".formatted(it.array(), it.index(), it.value());
       case Lookup it -> "(%s)[%s]".formatted(it.table(), it.index());
+      case Shuffle it -> it.value() + " of lane " + it.lane();
       case Call it -> "call %s(%s)".formatted(it.callee().name(), list(it.operands()));
       case Check it ->
           "check %s or %s(%s)".formatted(it.condition(), it.fault(), list(it.values()));

@@ -1,8 +1,6 @@
 package dev.ferry.compiler.ir;
 
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * What a printer is given: a function to run once for each item of a launch of rank 1 to 3. Items
@@ -39,25 +37,7 @@ public final class Program {
     this.fastAxis = fastAxis;
     functions = entry.callees();
     accesses = Accesses.of(entry);
-    Set<Fault> found = new LinkedHashSet<>();
-    addFaults(entry, found);
-    for (Function function : functions) {
-      addFaults(function, found);
-    }
-    faults = List.copyOf(found);
-  }
-
-  private static void addFaults(Function function, Set<Fault> found) {
-    for (BasicBlock block : function.blocks()) {
-      for (Instruction instruction : block.instructions()) {
-        if (instruction instanceof Instruction.Check check) {
-          found.add(check.fault());
-        }
-      }
-      if (block.exit() instanceof Exit.Fail fail) {
-        found.add(fail.fault());
-      }
-    }
+    faults = entry.faults();
   }
 
   /** Returns the label in messages and profiles, such as {@code Solver.java:12}. */

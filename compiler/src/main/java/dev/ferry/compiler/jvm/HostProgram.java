@@ -1,7 +1,6 @@
 package dev.ferry.compiler.jvm;
 
 import dev.ferry.compiler.ir.ArraySlot;
-import dev.ferry.compiler.ir.BasicBlock;
 import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.ir.Instruction;
 import dev.ferry.compiler.ir.Program;
@@ -51,13 +50,11 @@ public final class HostProgram {
     ScalarPrinter.print(unit);
     scalar = new Loops[] {unit.printed.define(1, 1)};
     Map<Function, Long> costs = new HashMap<>();
-    boolean loops = hasLoops(program.entry());
     for (Function function : program.functions()) {
       costs.put(function, costOf(function, costs));
-      loops |= hasLoops(function);
     }
     cost = costOf(program.entry(), costs);
-    hasLoops = loops;
+    hasLoops = program.entry().hasLoops();
   }
 
   /** Prints and loads a program. {@code memory} starts at {@link #ORIGIN}, and has no end. */
@@ -92,15 +89,6 @@ public final class HostProgram {
       }
     }
     return Math.min(cost, Integer.MAX_VALUE);
-  }
-
-  static boolean hasLoops(Function function) {
-    for (BasicBlock block : function.blocks()) {
-      if (block.isLoopHeader()) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Returns whether it has loops, so that only running an item shows how long that takes. */

@@ -69,7 +69,7 @@ final class VectorPlan {
       return shapes;
     }
     // A loop is usually a chain of additions. Several chains hide their delay, and share loads.
-    if (HostProgram.hasLoops(program.entry()) && !mayDiverge) {
+    if (program.entry().hasLoops() && !mayDiverge) {
       if (program.rank() > 1 && !rowsMayDiverge && 8 * operations <= MAX_OPERATIONS) {
         shapes.add(new Shape(4, 2, lanes));
       } else if (4 * operations <= MAX_OPERATIONS) {

@@ -40,7 +40,7 @@ public final class Bounds {
         }
         words[i] = range.low();
       }
-      return fault.isBadIndex() ? new Failure(fault, words) : null;
+      return fault.isBadArgument() ? new Failure(fault, words) : null;
     }
   }
 
@@ -62,7 +62,7 @@ public final class Bounds {
       }
     }
     for (BasicBlock block : function.blocks()) {
-      hasBadExit |= block.exit() instanceof Fail fail && fail.fault().isBadIndex();
+      hasBadExit |= block.exit() instanceof Fail fail && fail.fault().isBadArgument();
       if (block.exit() instanceof Branch) {
         definitions.addWithSources(block.exit().operands(), tested);
       }

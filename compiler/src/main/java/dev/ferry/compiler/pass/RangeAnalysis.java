@@ -103,7 +103,7 @@ final class RangeAnalysis {
       if (outcome.low() == 0) {
         factsAt[branch.ifFalse().index()] = ranges.assume(branch.condition(), false, facts);
       }
-    } else if (block.exit() instanceof Fail fail && fail.fault().isBadIndex()) {
+    } else if (block.exit() instanceof Fail fail && fail.fault().isBadArgument()) {
       fail(fail.fault(), fail.operands(), facts);
     } else {
       mayEndOtherwise = true;

@@ -21,6 +21,7 @@ import dev.ferry.compiler.ir.Instruction.Line;
 import dev.ferry.compiler.ir.Instruction.Load;
 import dev.ferry.compiler.ir.Instruction.LoadLocal;
 import dev.ferry.compiler.ir.Instruction.Lookup;
+import dev.ferry.compiler.ir.Instruction.Shuffle;
 import dev.ferry.compiler.ir.Instruction.StartItem;
 import dev.ferry.compiler.ir.Instruction.Store;
 import dev.ferry.compiler.ir.Instruction.StoreLocal;
@@ -175,6 +176,8 @@ class Rewriter {
       code.add(new StoreLocal(map(it.array()), map(it.index()), map(it.value())));
     } else if (instruction instanceof Clear it) {
       code.add(new Clear(map(it.array())));
+    } else if (instruction instanceof Shuffle it) {
+      return List.of(code.shuffle(map(it.value()), map(it.lane())));
     } else if (instruction instanceof StartItem it) {
       code.add(new StartItem(map(it.item())));
     } else {
@@ -199,8 +202,9 @@ class Rewriter {
       arrive(branch.ifFalse(), List.of());
     } else if (exit instanceof Fail fail) {
       code.end(new Fail(fail.fault(), map(fail.operands())));
-    } else {
-      returns.add(new Arrival(requireNonNull(code.current()), map(exit.operands())));
+    } else if (code.current() instanceof BasicBlock from) {
+      // After an inlined helper that never ends, there is no block to return from.
+      returns.add(new Arrival(from, map(exit.operands())));
       code.moveTo(null);
     }
   }

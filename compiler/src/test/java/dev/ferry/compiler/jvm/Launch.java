@@ -30,7 +30,7 @@ final class Launch {
 
   record Named(String name) implements Fault {
     @Override
-    public boolean isBadIndex() {
+    public boolean isBadArgument() {
       return false;
     }
 

@@ -30,6 +30,9 @@ final class LambdaCall implements Invocation {
 
   private long bytes;
 
+  /** The code for this call, once it is known that no item can fail. */
+  private @Nullable Variant proved;
+
   LambdaCall(DeviceState device, Binding binding, Extents extents) {
     this.device = device;
     this.binding = binding;
@@ -46,7 +49,7 @@ final class LambdaCall implements Invocation {
 
   /** Adds the array that a fold writes its results to. */
   void addOutput(View<?, ?, ?> output) {
-    if (output.type().javaType() != binding.shape().javaType()) {
+    if (!binding.givesOnly(output.type().javaType())) {
       throw new IllegalArgumentException(
           "The term at %s gives a %s, which %s cannot hold"
               .formatted(binding.name(), binding.shape().javaType().getSimpleName(), output));
@@ -94,7 +97,9 @@ final class LambdaCall implements Invocation {
 
   /** Returns the code for this call, which has items. */
   Variant prove() {
-    return binding.prove(extents.first(), extents.second(), extents.third());
+    Variant variant = binding.prove(extents.first(), extents.second(), extents.third());
+    proved = variant.mayFail() ? null : variant;
+    return variant;
   }
 
   /** Returns the sizes of its arrays. */
@@ -102,14 +107,19 @@ final class LambdaCall implements Invocation {
     return bytes;
   }
 
-  private Use useOf(int index) {
-    return isWritten(index) ? Use.WRITE : Use.READ;
+  private Use useOf(int index, View<?, ?, ?> view) {
+    if (!isWritten(index)) {
+      return Use.READ;
+    }
+    boolean isOverwritten =
+        proved != null && (index == views.length - 1 || proved.overwrites(index, binding.words()));
+    return isOverwritten ? Lane.writing(view.shape()) : Use.WRITE;
   }
 
   void forEachView(BiConsumer<View<?, ?, ?>, Use> action) {
     for (int i = 0; i < views.length; i++) {
       if (views[i] instanceof View<?, ?, ?> view) {
-        action.accept(view, useOf(i));
+        action.accept(view, useOf(i, view));
       }
     }
   }
@@ -118,7 +128,7 @@ final class LambdaCall implements Invocation {
   void register(Lane lane) {
     for (int i = 0; i < views.length; i++) {
       if (views[i] instanceof View<?, ?, ?> view) {
-        lane.use(((ArrayStorage) view.storage()).allocation(), view.shape(), useOf(i));
+        lane.use(((ArrayStorage) view.storage()).allocation(), view.shape(), useOf(i, view));
       }
     }
     lane.register();

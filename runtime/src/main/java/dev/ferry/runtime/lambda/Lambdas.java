@@ -8,7 +8,6 @@ import dev.ferry.DeviceOptions;
 import dev.ferry.ExactSum;
 import dev.ferry.Term1;
 import dev.ferry.compiler.Binding;
-import dev.ferry.compiler.c.Style;
 import dev.ferry.compiler.fold.Folds;
 import dev.ferry.compiler.fold.Plan;
 import dev.ferry.compiler.fold.Processor;
@@ -36,7 +35,7 @@ public final class Lambdas {
       processor = Processor.JVM;
       target = dump.around(new HostTarget(options.checksRaces()));
     } else {
-      processor = Style.of(device.info()) == Style.RUNS ? Processor.CPU_DRIVER : Processor.GPU;
+      processor = Processor.of(device.info());
       target = dump.around(new CompiledTarget(device, dump::writeC));
     }
   }

@@ -50,7 +50,7 @@ class ProgramsTest {
 
   private record Labelled(String label) implements Fault {
     @Override
-    public boolean isBadIndex() {
+    public boolean isBadArgument() {
       return false;
     }
 

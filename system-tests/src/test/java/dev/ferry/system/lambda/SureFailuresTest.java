@@ -1,5 +1,6 @@
 package dev.ferry.system.lambda;
 
+import static dev.ferry.DataType.FLOAT32;
 import static dev.ferry.DataType.INT32;
 import static dev.ferry.tck.rig.Expectations.assertMentions;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -12,6 +13,8 @@ import dev.ferry.DeviceException;
 import dev.ferry.Stream;
 import dev.ferry.Term1;
 import dev.ferry.system.watch.Target;
+import java.util.List;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 
 /** A kernel that no item can finish is reported by what its Java throws (LAMBDA-4). */
@@ -53,6 +56,59 @@ class SureFailuresTest {
       DeviceException failure =
           assertThrows(DeviceException.class, () -> stream.reduce(4, unwritten, 0f, Float::sum));
       assertMentions(failure.getMessage(), "item 0", "unwritten");
+    }
+  }
+
+  @Test
+  void aTermThatNeverReturnsIsNotBlamedOnTheArrayOfResults() {
+    Term1<Float> unwritten =
+        i -> {
+          throw new IllegalStateException("unwritten");
+        };
+    List<BiConsumer<Stream, DeviceArray<Float>>> folds =
+        List.of(
+            (stream, y) -> stream.reduceInto(4, unwritten, 0f, Float::sum, y.subBuffer(0, 1)),
+            (stream, y) -> stream.scan(4, unwritten, Float::sum, y));
+    for (BiConsumer<Stream, DeviceArray<Float>> fold : folds) {
+      try (Device device = Devices.open(Target.CPU);
+          DeviceArray<Float> y = device.allocate(FLOAT32, 4)) {
+        DeviceException failure =
+            assertThrows(
+                DeviceException.class,
+                () -> {
+                  fold.accept(device.defaultStream(), y);
+                  device.synchronize();
+                });
+        assertMentions(failure.getMessage(), "item 0", "unwritten");
+      }
+    }
+  }
+
+  @SuppressWarnings("LoopConditionChecker") // That is what is tested.
+  private static int spinWhile(int step) {
+    int count = 0;
+    while (step != 0) {
+      count += step;
+    }
+    return count;
+  }
+
+  @Test
+  void aHelperThatNeverEndsIsTranslated() {
+    try (Device device = Devices.open(Target.CPU);
+        DeviceArray<Integer> x = device.allocate(INT32, 2)) {
+      Body1 body =
+          i -> {
+            if (x.get(i) != 0) {
+              x.set(i, spinWhile(1));
+              return;
+            }
+            x.set(i, 7 + spinWhile(0));
+          };
+      device.defaultStream().forEach(2, body);
+      assertEquals(7, x.get(1));
+      // It is translated, although no item runs.
+      device.defaultStream().forEach(0, i -> x.set(i, spinWhile(1)));
     }
   }
 }
