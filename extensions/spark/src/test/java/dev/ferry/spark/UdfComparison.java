@@ -74,9 +74,9 @@ class UdfComparison {
     lines.add("Device: " + LocalSpark.taskDevice().info());
     lines.add("| Rounds a row | Rows | Java UDF, ns a row | Ferry, ns a row | Speed-up |");
     lines.add("|--:|--:|--:|--:|--:|");
-    for (int[] size : new int[][] {{1, 8_000_000}, {100, 4_000_000}, {5000, 200_000}}) {
+    for (int[] size : new int[][] {{5000, 50_000}, {1, 2_000_000}}) {
       int rounds = size[0];
-      int rows = size[1];
+      int rows = size[1] * Integer.getInteger("scale", 1);
       Dataset<Row> frame =
           spark().range(0, rows, 1, 2).selectExpr("float((id + 0.5d) / " + rows + ") x");
       Timing udf = Timing.of(() -> byUdf(frame, rounds));
@@ -91,7 +91,7 @@ class UdfComparison {
               udf.seconds() * 1e9 / rows,
               ferry.seconds() * 1e9 / rows,
               udf.seconds() / ferry.seconds()));
+      Files.write(Path.of("target", "udf-comparison.md"), lines);
     }
-    Files.write(Path.of("target", "udf-comparison.md"), lines);
   }
 }
