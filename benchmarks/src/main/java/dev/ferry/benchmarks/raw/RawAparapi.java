@@ -19,6 +19,9 @@ public final class RawAparapi {
    */
   public static Contender roundTrips(Rig rig, byte[] data, int trips) {
     byte[] bytes = data.clone();
+    // If the collector moves the array between an execute and a get, Aparapi misses the move, and
+    // from then on writes to where the array was. Young collections leave an old array in place.
+    System.gc();
     Increment kernel = new Increment(bytes);
     rig.own(kernel::dispose);
     kernel.setExplicit(true);
