@@ -3,6 +3,7 @@ package dev.ferry.benchmarks.harness;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.IntConsumer;
 
 /** A different mask for each launch of {@code y[i] ^= mask}, and what they all make of the data. */
 public final class Masks {
@@ -13,6 +14,22 @@ public final class Masks {
   /** Starts from {@code items} random ints. */
   public Masks(Rig rig, int items) {
     data = rig.noise(items * Integer.BYTES);
+  }
+
+  /**
+   * Returns a contender for a step whose masks are the same every time. {@code run} does as many
+   * steps as it is told, and waits. Two steps undo each other, so the check makes their count odd.
+   */
+  public static Contender repeating(int steps, IntConsumer run, Runnable check) {
+    long[] done = {0};
+    IntConsumer counted = run.andThen(count -> done[0] += count);
+    return new Contender(
+        steps,
+        () -> counted.accept(steps),
+        () -> {
+          counted.accept(done[0] % 2 == 0 ? 1 : 0);
+          check.run();
+        });
   }
 
   /** Returns the bytes of {@code y} before the first launch. */

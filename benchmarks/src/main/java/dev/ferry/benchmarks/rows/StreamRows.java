@@ -11,6 +11,7 @@ import dev.ferry.DeviceArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.Kernel;
 import dev.ferry.NdArray;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Masks;
@@ -19,9 +20,12 @@ import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
 import dev.ferry.benchmarks.harness.Row.Baseline;
 import dev.ferry.benchmarks.harness.Row.Race;
+import dev.ferry.benchmarks.raw.CudaSteps;
 import dev.ferry.benchmarks.raw.RawCalls;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.ObjIntConsumer;
 
 /** Kernels, and work that passes between streams. */
@@ -29,6 +33,7 @@ final class StreamRows {
   private static final int HOP_BYTES = 64 * KIB;
   private static final int HOPS = 100;
   private static final int LAUNCHES = 200;
+  private static final int STEP_LAUNCHES = 50;
   private static final int ITEMS = 256;
   private static final int PIPELINE_BYTES = 256 * MIB;
   private static final int PIPELINE_PIECES = 16;
@@ -64,6 +69,13 @@ final class StreamRows {
             0,
             cuda ? List.of(new Baseline("JCuda", 0.9), bare) : List.of(new Baseline("JOCL", 0.9)),
             rig -> Rows.against(ferryLaunches(rig), RawCalls.of(rig).launches(ITEMS, LAUNCHES))),
+        new Race(
+            "replay-graph",
+            "Replay 50 tiny lambdas",
+            Need.real("cuda").and(Need.KERNELS),
+            0,
+            List.of(new Baseline("50 bare launches"), new Baseline("a raw CUDA graph")),
+            StreamRows::replays),
         new Race(
             "pipeline",
             "Up, kernel, down on three streams",
@@ -124,6 +136,32 @@ final class StreamRows {
     for (long i = from; i < to; i++) {
       y.setAtIndex(JAVA_INT, i, y.getAtIndex(JAVA_INT, i) ^ a);
     }
+  }
+
+  private static List<Contender> replays(Rig rig) {
+    int steps = rig.size(40, 3);
+    Masks masks = new Masks(rig, ITEMS);
+    DeviceArray<Integer> y = rig.onDevice(masks.data(), INT32, ITEMS);
+    Consumer<Stream> step =
+        stream -> {
+          for (int launch = 0; launch < STEP_LAUNCHES; launch++) {
+            int a = masks.next();
+            stream.forEach(ITEMS, i -> y.set(i, y.get(i) ^ a));
+          }
+        };
+    Recording recording = rig.own(rig.device().record(step));
+    IntConsumer replay =
+        count -> {
+          for (int i = 0; i < count; i++) {
+            rig.stream().replay(recording);
+          }
+          rig.stream().synchronize();
+        };
+    CudaSteps raw = new CudaSteps(rig, ITEMS, STEP_LAUNCHES, steps);
+    return List.of(
+        Masks.repeating(steps, replay, () -> rig.expect(masks.expected(), y)),
+        raw.launched(),
+        raw.asAGraph());
   }
 
   private static List<Contender> pipelines(Rig rig) {
