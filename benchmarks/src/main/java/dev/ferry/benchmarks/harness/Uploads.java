@@ -1,6 +1,7 @@
 package dev.ferry.benchmarks.harness;
 
 import com.google.common.primitives.Ints;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.stream.IntStream;
 
@@ -26,16 +27,20 @@ public final class Uploads {
     return new Uploads(rig, every(BYTES, count), every(BYTES, count));
   }
 
-  /** Returns uploads that are in random order on both sides, and of which no two touch. */
+  /** Returns uploads that are in random order on both sides, with gaps of random sizes. */
   public static Uploads scattered(Rig rig, int count) {
-    return new Uploads(rig, shuffled(every(2 * BYTES, count)), shuffled(every(2 * BYTES, count)));
+    return new Uploads(rig, apart(rig, count), apart(rig, count));
   }
 
   private static int[] every(int step, int count) {
     return IntStream.range(0, count).map(i -> i * step).toArray();
   }
 
-  private static int[] shuffled(int[] offsets) {
+  /** With even gaps, all the uploads together would be one strided copy. */
+  private static int[] apart(Rig rig, int count) {
+    byte[] shifts = rig.noise(count);
+    int[] offsets = new int[count];
+    Arrays.setAll(offsets, i -> 3 * BYTES * i + Integer.BYTES * Byte.toUnsignedInt(shifts[i]));
     Collections.shuffle(Ints.asList(offsets));
     return offsets;
   }

@@ -27,6 +27,13 @@ import org.jocl.cl_mem;
 final class AllocationRows {
   private static final int ARRAYS = 100;
 
+  /**
+   * An array's Java objects take about 100 ns. In a heap that has never been written, page faults
+   * would cost several times that for the first few million.
+   */
+  private static final List<String> TOUCHED_HEAP =
+      List.of("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
+
   private AllocationRows() {}
 
   static List<Row> on(String backend) {
@@ -45,7 +52,8 @@ final class AllocationRows {
             Need.real("opencl", "cuda"),
             0,
             List.of(cuda ? new Baseline("cuMemAlloc", 20) : new Baseline("clCreateBuffer", 3)),
-            rig -> List.of(ferryAllocations(rig), cuda ? cuMemAlloc(rig) : clCreateBuffer(rig))));
+            rig -> List.of(ferryAllocations(rig), cuda ? cuMemAlloc(rig) : clCreateBuffer(rig)),
+            cuda ? List.of() : TOUCHED_HEAP));
   }
 
   /** The arrays are gone when the work ends, so a check runs it once more and looks inside. */
