@@ -16,7 +16,7 @@
   <properties>
     <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
-    <test.jvm.options>--sun-misc-unsafe-memory-access=allow --add-modules=jdk.incubator.vector</test.jvm.options>
+    <test.jvm.options>--sun-misc-unsafe-memory-access=allow --add-modules=jdk.incubator.vector ${test.jit}</test.jvm.options>
   </properties>
 
   <dependencies>

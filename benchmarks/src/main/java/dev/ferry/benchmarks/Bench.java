@@ -44,7 +44,8 @@ record Bench(DeviceInfo device, Setting setting) {
     if (setting.effort() == Effort.FULL) {
       Interpreter.stopAll();
     }
-    return Result.of(race, Timing.of(race, device.selector(), setting.effort(), forks ? 1 : 0));
+    Schedule schedule = Schedule.of(race, device, setting.effort());
+    return Result.of(race, Timing.of(race, device.selector(), schedule, forks ? 1 : 0));
   }
 
   private List<Result> check(Race race) {

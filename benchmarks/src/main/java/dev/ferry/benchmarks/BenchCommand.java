@@ -49,6 +49,9 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(names = "--check", description = "Run each row once, small and untimed, for its data.")
   private boolean check;
 
+  @Option(names = "--exact", hidden = true, description = "Take each ROW as a whole name.")
+  private boolean exact;
+
   @Option(
       names = "--aparapi",
       paramLabel = "FOLDER",
@@ -112,8 +115,9 @@ public final class BenchCommand implements Callable<Integer> {
         .toList();
   }
 
-  private static boolean matches(Row row, String filter) {
-    return row.id().contains(filter.strip().toLowerCase(Locale.ROOT).replaceAll("[\\s_]+", "-"));
+  private boolean matches(Row row, String filter) {
+    String name = filter.strip().toLowerCase(Locale.ROOT).replaceAll("[\\s_]+", "-");
+    return exact ? row.id().equals(name) : row.id().contains(name);
   }
 
   /** Returns whether rows will find Aparapi. JMH gives its JVMs this one's class path property. */

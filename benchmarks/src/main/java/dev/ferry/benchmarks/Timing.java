@@ -3,9 +3,7 @@ package dev.ferry.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.Quantiles;
-import dev.ferry.benchmarks.harness.Effort;
 import dev.ferry.benchmarks.harness.Row.Race;
-import dev.ferry.benchmarks.rows.GrowthRows;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -34,9 +32,8 @@ final class Timing {
   }
 
   /** Runs {@code race} under JMH, in {@code forks} new JVMs: one, or none. */
-  static Timing of(Race race, String selector, Effort effort, int forks) {
+  static Timing of(Race race, String selector, Schedule schedule, int forks) {
     int contenders = race.baselines().size() + 1;
-    int shortening = race.id().equals(GrowthRows.LONGEST) ? 3 : 1;
     Options options =
         new OptionsBuilder()
             .include(Turns.class.getName())
@@ -46,10 +43,10 @@ final class Timing {
             .timeUnit(TimeUnit.NANOSECONDS)
             .forks(forks)
             .jvmArgsAppend(race.jvmOptions().toArray(String[]::new))
-            .warmupIterations(effort.warmUpRounds() / shortening * contenders)
-            .warmupTime(TimeValue.milliseconds(effort.turnMillis()))
-            .measurementIterations(effort.rounds() / shortening * contenders)
-            .measurementTime(TimeValue.milliseconds(effort.turnMillis()))
+            .warmupIterations(schedule.warmUpRounds() * contenders)
+            .warmupTime(TimeValue.milliseconds(schedule.warmUpMillis()))
+            .measurementIterations(schedule.rounds() * contenders)
+            .measurementTime(TimeValue.milliseconds(schedule.turnMillis()))
             .syncIterations(false)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT)

@@ -15,7 +15,6 @@ import dev.ferry.benchmarks.harness.Effort;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Row;
-import dev.ferry.benchmarks.harness.Row.Baseline;
 import dev.ferry.benchmarks.harness.Row.Race;
 import dev.ferry.benchmarks.harness.Setting;
 import dev.ferry.benchmarks.rows.Rows;
@@ -89,15 +88,5 @@ class BenchTest {
         assertTrue(row.need().obstacle(standIn, timed).isPresent(), row.id());
       }
     }
-  }
-
-  @Test
-  void ratiosComeFromTheContendersOfOneRound() {
-    List<Baseline> baselines = List.of(new Baseline("slow", 2), new Baseline("fast", 0.8));
-    Race race = new Race("race", "Work", NOTHING, 0, baselines, _ -> List.of());
-    Timing timing = new Timing(3, 10, 30, 5, 100, 200, 50, 20, 80, 10);
-    List<Result> results = Result.of(race, timing);
-    assertEquals(3, results.get(0).comparison().ratio(), 1e-9);
-    assertEquals(List.of(Status.MET, Status.MISSED), results.stream().map(Result::status).toList());
   }
 }

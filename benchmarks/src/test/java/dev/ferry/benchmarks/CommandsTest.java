@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -57,6 +58,13 @@ class CommandsTest {
     assertEquals("needs -Dferry.backend=opencl or cuda", skipped.get("reason").getAsString());
     JsonObject timed = results.get(1).getAsJsonObject().getAsJsonObject("comparison");
     assertTrue(timed.get("ratio").getAsDouble() > 0, timed::toString);
+  }
+
+  @Test
+  void anExactNameSelectsOneRow() throws Exception {
+    assertEquals(0, run(new BenchCommand(), "--check", "--json", "--exact", "heap"));
+    JsonObject report = JsonParser.parseString(out.toString()).getAsJsonObject();
+    assertEquals(Set.of("heap"), report.getAsJsonObject("seconds").keySet());
   }
 
   @ParameterizedTest

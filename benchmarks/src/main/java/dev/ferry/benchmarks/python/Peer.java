@@ -37,7 +37,7 @@ public enum Peer {
   /** PyTorch, on Ferry's GPU or, beside the cpu backend, on every core. */
   TORCH(
       "PyTorch",
-      "pip install numpy torch",
+      "pip install numpy torch, in a build for this device",
       """
       import torch as xp
       device = xp.device(backend, index)

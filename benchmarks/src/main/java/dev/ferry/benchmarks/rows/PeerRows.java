@@ -89,9 +89,10 @@ final class PeerRows {
     PeerRows torch = new PeerRows(Peer.TORCH, Need.backend("cpu", "cuda").and(Need.NO_STAND_IN));
     return List.of(
         cupy.upload(
-            new Code("set", "host = fetch(a)", "target.set(host)"),
-            new Code("asarray", "host = fetch(a)", "target = xp.asarray(host)")),
-        torch.upload(new Code("copy_", "host = xp.from_numpy(fetch(a))", "target.copy_(host)")),
+            new Code("set", "host = fetch(a).copy()", "target.set(host)"),
+            new Code("asarray", "host = fetch(a).copy()", "target = xp.asarray(host)")),
+        torch.upload(
+            new Code("copy_", "host = xp.from_numpy(fetch(a).copy())", "target.copy_(host)")),
         cupy.transpose(new Code("copyto", "", "xp.copyto(target, a.T)")),
         torch.transpose(new Code("copy_", "", "target.copy_(a.T)")),
         cupy.stencil(SLICES, FUSED),
@@ -258,7 +259,7 @@ final class PeerRows {
         Arrays.stream(codes).map(code -> new Baseline(peer.title() + " " + code.name())).toList(),
         rig -> {
           boolean onGpu = rig.device().info().backend().equals("cuda");
-          return contenders(rig, task.apply(rig, rig.size(onGpu ? 200 : 2, 2)), codes);
+          return contenders(rig, task.apply(rig, rig.size(onGpu ? 100 : 2, 2)), codes);
         });
   }
 

@@ -25,11 +25,12 @@ public final class Rows {
     rows.addAll(LambdaRows.on(backend));
     rows.addAll(ReplayRows.on(backend));
     rows.addAll(InterchangeRows.all());
-    rows.addAll(PeerRows.all());
-    rows.addAll(SolverRows.on(backend));
     rows.addAll(BlasRows.on(backend));
     rows.addAll(GrowthRows.all());
     rows.addAll(FootprintRows.all());
+    // These come last so that certify, which splits the list among JVMs, imports each library once.
+    rows.addAll(PeerRows.all());
+    rows.addAll(SolverRows.on(backend));
     return rows;
   }
 

@@ -3,7 +3,6 @@ package dev.ferry.cli.certify;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
-import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.ferry.benchmarks.harness.Row;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -48,7 +46,8 @@ final class BenchSteps {
                   : limit.remaining().multipliedBy(2).dividedBy(3));
       String names = String.join(",", batch);
       Subcommand run =
-          Subcommand.run(log, share, "bench", "--backend=" + device, "--quick", "--json", names);
+          Subcommand.run(
+              log, share, "bench", "--backend=" + device, "--quick", "--json", "--exact", names);
       Optional<JsonElement> json = run.json();
       json.ifPresent(found -> add(device, found.getAsJsonObject()));
       Ending ending = run.with(json.map(_ -> ""));
@@ -63,16 +62,12 @@ final class BenchSteps {
             + mishaps.stream().map(mishap -> ". " + mishap.detail()).collect(Collectors.joining()));
   }
 
-  /** Adds one batch. A name also selects the rows that contain it, so a row may come twice. */
+  /** Adds one batch. */
   void add(String device, JsonObject batch) {
     JsonObject earlier = figures.putIfAbsent(device, batch);
     if (earlier != null) {
-      JsonArray results = earlier.getAsJsonArray("results");
-      Set<String> known =
-          results.asList().stream().map(each -> field(each, "row")).collect(Collectors.toSet());
-      batch.getAsJsonArray("results").asList().stream()
-          .filter(result -> !known.contains(field(result, "row")))
-          .forEach(results::add);
+      earlier.getAsJsonArray("results").addAll(batch.getAsJsonArray("results"));
+      earlier.getAsJsonObject("seconds").asMap().putAll(batch.getAsJsonObject("seconds").asMap());
     }
   }
 
