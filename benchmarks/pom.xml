@@ -109,6 +109,15 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- Where CI has a Python with PyTorch. Without one, those rows are skipped. -->
+            <PATH>${env.PEERS_HOME}/bin${path.separator}${env.PATH}</PATH>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>

@@ -4,7 +4,6 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -84,13 +83,10 @@ public enum Peer {
 
   /** The system's own Python has the distribution's NumPy, when another is first on the path. */
   private Optional<String> python(DeviceInfo device) {
-    Stream<String> forTests =
-        Stream.ofNullable(System.getenv("PEERS_HOME"))
-            .map(home -> Path.of(home, "bin", "python").toString());
     return FOUND.computeIfAbsent(
         prelude(device),
         code ->
-            Stream.concat(Stream.of("python3", "/usr/bin/python3"), forTests)
+            Stream.of("python3", "/usr/bin/python3")
                 .filter(python -> runs(python, code))
                 .findFirst());
   }
