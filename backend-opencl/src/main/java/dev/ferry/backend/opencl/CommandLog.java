@@ -33,6 +33,13 @@ final class CommandLog implements QueueCalls.Lender {
   /** The open log, and each retained event: on AMD, a wait for one looks into its queue. */
   private final AtomicInteger holders = new AtomicInteger(1);
 
+  /**
+   * References to events of the ring that the driver has not been told of. Most are given back
+   * before the ring lets go of its own, which spares two calls on an event that the driver is using.
+   */
+  private final long[] unretained = new long[4];
+
+  private int unretainedCount;
   private long[] ring = new long[64];
   private long end;
   private long succeeded;
@@ -149,7 +156,11 @@ final class CommandLog implements QueueCalls.Lender {
         return 0;
       }
       long event = ring[slot(position - 1)];
-      events.retain(event);
+      if (unretainedCount < unretained.length) {
+        unretained[unretainedCount++] = event;
+      } else {
+        events.retain(event);
+      }
       holders.incrementAndGet();
       return event;
     } finally {
@@ -161,9 +172,37 @@ final class CommandLog implements QueueCalls.Lender {
   @Override
   public void release(long event) {
     try {
-      events.release(event);
+      if (!tryForget(event)) {
+        events.release(event);
+      }
     } finally {
       letGo();
+    }
+  }
+
+  private boolean tryForget(long event) {
+    lock.lock();
+    try {
+      for (int i = 0; i < unretainedCount; i++) {
+        if (unretained[i] == event) {
+          unretained[i] = unretained[--unretainedCount];
+          return true;
+        }
+      }
+      return false;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Ends the ring's reference to an event, by passing it on if another has need of it. */
+  private void dropFromRing(long event) {
+    if (unretainedCount == 0 || !tryForget(event)) {
+      events.release(event);
+      return;
+    }
+    while (tryForget(event)) {
+      events.retain(event);
     }
   }
 
@@ -194,7 +233,7 @@ final class CommandLog implements QueueCalls.Lender {
           try {
             events.await(event);
           } finally {
-            events.release(event);
+            dropFromRing(event);
           }
         } catch (DeviceException _) {
           // The command has failed too, or the driver has lost its context and runs nothing more.
@@ -248,7 +287,7 @@ final class CommandLog implements QueueCalls.Lender {
         events.await(ring[slot(complete - 1)]);
       }
       while (succeeded < complete) {
-        events.release(ring[slot(succeeded++)]);
+        dropFromRing(ring[slot(succeeded++)]);
       }
       return succeeded;
     } finally {
