@@ -6,11 +6,13 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Two devices, with streams and arrays that any thread may use, close or replace at any moment. The
@@ -30,6 +32,9 @@ final class Commons implements AutoCloseable {
   private final AtomicReferenceArray<Stream> streams = new AtomicReferenceArray<>(STREAMS);
   private final AtomicReferenceArray<NdArray<Integer>> arrays =
       new AtomicReferenceArray<>(FAMILIES * MEMBERS);
+
+  private final AtomicReferenceArray<@Nullable Recording> recordings =
+      new AtomicReferenceArray<>(FAMILIES);
 
   Commons(IntFunction<Device> opener, SplittableRandom random) {
     this.opener = opener;
@@ -71,6 +76,16 @@ final class Commons implements AutoCloseable {
     switch (arrays.getAndSet(family * MEMBERS + random.nextInt(MEMBERS), fresh)) {
       case DeviceArray<?> old -> old.close();
       case NdArray<?> old -> ((HostPinnedArray<?>) old).close();
+    }
+  }
+
+  @Nullable Recording recording(int family) {
+    return recordings.get(family);
+  }
+
+  void replaceRecording(int family, Recording fresh) {
+    if (recordings.getAndSet(family, fresh) instanceof Recording old) {
+      old.close();
     }
   }
 

@@ -44,6 +44,9 @@ class FaultTest {
   /** How many calls of a kind fail on a native driver, which compiles for each device. */
   private static final int SAMPLES = Run.times(1, Integer.MAX_VALUE, 3);
 
+  private static final EnumSet<Call> GRAPH_CALLS =
+      EnumSet.of(Call.BUILD_GRAPH, Call.REPLAY, Call.CLOSE_GRAPH);
+
   private final SplittableRandom random = new SplittableRandom(Run.SEED);
   private final Watch peerWatch = new Watch();
   private final Device peer = Target.MINIMAL.open(peerWatch);
@@ -89,7 +92,21 @@ class FaultTest {
         tour(device);
       }
     }
-    for (Call call : Call.values()) {
+    assertMade(EnumSet.complementOf(GRAPH_CALLS), watch);
+  }
+
+  @Test
+  void theTourReplaysAGraphWhereTheDriverHasThem() throws IOException {
+    Run.needs(Target.CUDA);
+    Watch watch = new Watch();
+    try (Device device = Target.CUDA.open(watch)) {
+      tour(device);
+    }
+    assertMade(GRAPH_CALLS, watch);
+  }
+
+  private static void assertMade(Set<Call> calls, Watch watch) {
+    for (Call call : calls) {
       assertNotEquals(0, watch.count(Set.of(call)), call::name);
     }
   }

@@ -19,6 +19,7 @@ import dev.ferry.Layout;
 import dev.ferry.Loan;
 import dev.ferry.Priority;
 import dev.ferry.Profile;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.system.programs.Kernels;
 import dev.ferry.system.programs.Series;
@@ -58,6 +59,7 @@ final class Tour {
       strided(x, side);
       overlapping(x, side);
       series(x, side);
+      replayed(x, side);
       mapped(side);
       acrossDevices(x, side);
       foreign(x, side);
@@ -110,6 +112,26 @@ final class Tour {
       within.queue(device.uploadStream(), x, y);
       within.apply(values, expected);
       expect(y, i -> expected[i]);
+    }
+  }
+
+  private void replayed(DeviceArray<Integer> x, Stream side) {
+    int step = device.info().supports(Capability.KERNELS) ? 5 : 0;
+    try (DeviceArray<Integer> y = device.allocate(INT32, LENGTH)) {
+      try (Recording shift =
+          device.record(
+              stream -> {
+                stream.copy(y.subBuffer(0, 2), y.subBuffer(1, 2));
+                stream.copy(x.subBuffer(0, 1), y.subBuffer(0, 1));
+                if (step != 0) {
+                  stream.launch(Kernels.ADVANCE, 3, step, y);
+                }
+              })) {
+        side.replay(shift);
+        side.replay(shift);
+        device.computeStream().replay(shift);
+      }
+      expect(y, i -> i < 3 ? values[0] + (i + 1) * step : 0);
     }
   }
 

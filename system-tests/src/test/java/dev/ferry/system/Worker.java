@@ -14,6 +14,7 @@ import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
 import dev.ferry.Profile;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.system.programs.Kernels;
 import dev.ferry.system.programs.Series;
@@ -61,7 +62,7 @@ final class Worker implements Callable<Integer> {
     int tag = Commons.tag(family);
     NdArray<Integer> array = commons.array(family, random);
     Stream stream = commons.stream(random);
-    switch (random.nextInt(21)) {
+    switch (random.nextInt(23)) {
       case 0, 1, 2 -> commons.replaceArray(family, random);
       case 3 -> commons.replaceStream(random);
       case 4, 5 -> stream.fill(part(array, random.nextLong(array.length()) + 1), tag);
@@ -73,6 +74,7 @@ final class Worker implements Callable<Integer> {
       case 15, 16 -> relayPrivately(stream);
       case 17 -> commons.stream(random).waitFor(stream.record());
       case 18 -> series(stream, array, commons.array(family, random));
+      case 19, 20 -> replay(stream, family);
       default -> disturb(stream);
     }
   }
@@ -109,6 +111,36 @@ final class Worker implements Callable<Integer> {
 
   private void series(Stream stream, NdArray<Integer> source, NdArray<Integer> target) {
     Series.within(Math.min(source.length(), target.length()), random).queue(stream, source, target);
+  }
+
+  /** Any thread may be replaying the recording that this one replaces. */
+  private void replay(Stream stream, int family) {
+    Device device = stream.device();
+    Recording shared = commons.recording(family);
+    if (shared != null && shared.device() == device && random.nextInt(4) > 0) {
+      stream.replay(shared);
+      return;
+    }
+    NdArray<Integer> source = commons.array(family, random);
+    NdArray<Integer> target = commons.array(family, random);
+    if (deviceOf(source) == device && deviceOf(target) == device) {
+      Recording recording =
+          device.record(
+              recorder -> {
+                recorder.fill(part(source, 1), Commons.tag(family));
+                copy(recorder, source, target);
+                copy(recorder, target, source);
+              });
+      commons.replaceRecording(family, recording);
+      stream.replay(recording);
+      stream.replay(recording);
+    }
+  }
+
+  private static Device deviceOf(NdArray<Integer> array) {
+    return array instanceof HostPinnedArray<?> pinned
+        ? pinned.device()
+        : ((DeviceArray<?>) array).device();
   }
 
   private static void transpose(Stream stream, NdArray<Integer> array) {

@@ -35,7 +35,8 @@ final class CommandLog implements QueueCalls.Lender {
 
   /**
    * References to events of the ring that the driver has not been told of. Most are given back
-   * before the ring lets go of its own, which spares two calls on an event that the driver is using.
+   * before the ring lets go of its own, which spares two calls on an event that the driver is
+   * using.
    */
   private final long[] unretained = new long[4];
 

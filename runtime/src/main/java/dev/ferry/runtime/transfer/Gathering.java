@@ -2,7 +2,7 @@ package dev.ferry.runtime.transfer;
 
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.runtime.memory.Block;
-import dev.ferry.runtime.transfer.Batch.Direction;
+import dev.ferry.runtime.transfer.HeldCopies.Direction;
 import dev.ferry.spi.CommandQueue;
 import dev.ferry.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -41,7 +41,7 @@ final class Gathering {
     return direction == Direction.UP ? isReadable : kernel.isReady();
   }
 
-  /** Gives the batch that is being held its room, in place of any that it had. */
+  /** Gives the copies that are held now their room, in place of any that they had. */
   void use(Room room) {
     this.room = room;
   }
@@ -50,12 +50,12 @@ final class Gathering {
     return room == null ? 0 : room.byteSize();
   }
 
-  /** Returns how much room the last batch to use any took. */
+  /** Returns how much room the last copies to use any took. */
   long lastUsedBytes() {
     return lastUsedBytes;
   }
 
-  void endBatch() {
+  void leaveRoom() {
     lastUsedBytes = usedBytes > 0 ? usedBytes : lastUsedBytes;
     usedBytes = 0;
     room = null;

@@ -7,7 +7,7 @@ import dev.ferry.spi.CommandQueue;
  * The small copies that a stream holds back. All go the same way, and none reads what another
  * writes, so those for different targets may be sent in any order. The queue's lock guards it.
  */
-final class Batch {
+final class HeldCopies {
   /** Which way a copy goes. */
   enum Direction {
     UP,
@@ -36,7 +36,7 @@ final class Batch {
   private long writtenFrom;
   private long writtenTo;
 
-  Batch(Gathering gathering, long maxBytes) {
+  HeldCopies(Gathering gathering, long maxBytes) {
     this.gathering = gathering;
     this.maxBytes = maxBytes;
   }
@@ -110,7 +110,7 @@ final class Batch {
       gathering.send(driver, byTarget[i], direction, isReadable);
       byTarget[i].clear();
     }
-    gathering.endBatch();
+    gathering.leaveRoom();
     targets = 0;
     runs = 0;
     bytes = 0;

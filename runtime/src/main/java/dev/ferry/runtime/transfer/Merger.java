@@ -10,7 +10,7 @@ import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Gate;
 import dev.ferry.runtime.order.HeldCommands;
 import dev.ferry.runtime.order.Timeline;
-import dev.ferry.runtime.transfer.Batch.Direction;
+import dev.ferry.runtime.transfer.HeldCopies.Direction;
 import dev.ferry.spi.CommandQueue;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ public final class Merger {
   private static final int SENT_AT_ONCE = 4;
 
   /** Enough to dwarf a call, and little enough that the device starts while the caller goes on. */
-  private static final long BATCH_BYTES = 512 << 10;
+  private static final long HELD_BYTES = 512 << 10;
 
   private final Commands queue;
   private final Gate gate;
@@ -109,12 +109,12 @@ public final class Merger {
     return length == SENT_AT_ONCE + 1 ? gate.isOpen() : gate.isKnownToBeOpen();
   }
 
-  /** The batch, and the copy that is on its way in. */
+  /** The held copies, and the one that is on its way in. */
   private final class Held implements HeldCommands {
     private final StagingRing staging = allocator.staging();
     private final Gathering gathering = new Gathering(kernel);
-    private final Batch batch =
-        new Batch(gathering, Math.min(BATCH_BYTES, staging.slotBytes() / 2));
+    private final HeldCopies copies =
+        new HeldCopies(gathering, Math.min(HELD_BYTES, staging.slotBytes() / 2));
 
     private @Nullable Block source;
     private long from;
@@ -124,7 +124,7 @@ public final class Merger {
     /** The room to bring with the next copy. Sending cannot get any, as it may not wait. */
     private long wantedBytes;
 
-    /** Whether the rings had no room, and are not to be asked again before the batch is sent. */
+    /** Whether the rings had no room, and are not to be asked again before these are sent. */
     private boolean wasRefused;
 
     void hold(Block source, long from, boolean isReadable) {
@@ -156,14 +156,14 @@ public final class Merger {
 
     @Override
     public void takeNext(CommandQueue driver) {
-      batch.add(driver, requireNonNull(source), from, requireNonNull(target), to, byteSize);
+      copies.add(driver, requireNonNull(source), from, requireNonNull(target), to, byteSize);
       if (!isReadable) {
-        batch.keepFromHost();
+        copies.keepFromHost();
       }
       if (room != null) {
         gathering.use(room);
       }
-      long needed = batch.roomWanted();
+      long needed = copies.roomWanted();
       wasRefused = needed > 0 && (wasRefused || (wantedBytes > 0 && room == null));
       wantedBytes = needed == 0 || wasRefused ? 0 : nextRoom(needed);
     }
@@ -174,7 +174,7 @@ public final class Merger {
       long most =
           Math.min(
               staging.slotBytes(),
-              Gathering.roomFor(Batch.MAX_TARGETS, Runs.MAX_SIZE, BATCH_BYTES));
+              Gathering.roomFor(HeldCopies.MAX_TARGETS, Runs.MAX_SIZE, HELD_BYTES));
       if (Math.min(ahead, most) <= gathering.roomBytes()) {
         return 0;
       }
@@ -184,7 +184,7 @@ public final class Merger {
 
     @Override
     public void send(CommandQueue driver) {
-      batch.send(driver);
+      copies.send(driver);
     }
   }
 }

@@ -4,8 +4,8 @@ import dev.ferry.runtime.memory.Block;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory through which one batch is gathered. The slots are given back before it is sent, but
- * count as busy until one of its commands has finished, and so until all of them have.
+ * The memory through which held copies are gathered. The slots are given back before those are
+ * sent, but count as busy until one of them has finished, and no fence comes between them.
  *
  * @param staging pinned memory, of which the host may write {@code byteSize} bytes at {@code
  *     offset}

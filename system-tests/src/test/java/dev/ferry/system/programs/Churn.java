@@ -9,6 +9,7 @@ import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.system.watch.Target;
 import dev.ferry.tck.probe.Watch;
@@ -73,6 +74,8 @@ public final class Churn {
       Series series = Series.within(LENGTH, random);
       series.queue(stream, arrays.get(source), arrays.get(place));
       series.apply(shadows[source], shadows[place]);
+    } else if (dice < 10) {
+      replay(place, start, length);
     } else if (dice < 500) {
       int source = random.nextInt(ARRAYS);
       int from = random.nextInt(LENGTH - length + 1);
@@ -92,6 +95,26 @@ public final class Churn {
       stream.record();
     } else {
       stepRarely(dice - 980, place);
+    }
+  }
+
+  /** The recording closes with its replays in flight. */
+  private void replay(int place, int start, int length) {
+    int source = random.nextInt(ARRAYS);
+    int value = random.nextInt();
+    try (Recording recording =
+        device.record(
+            recorder -> {
+              recorder.copy(
+                  arrays.get(source).subBuffer(0, length),
+                  arrays.get(place).subBuffer(start, length));
+              recorder.fill(arrays.get(source).subBuffer(0, 1), value);
+            })) {
+      for (int times = 1 + random.nextInt(4); times > 0; times--) {
+        stream.replay(recording);
+        System.arraycopy(shadows[source], 0, shadows[place], start, length);
+        shadows[source][0] = value;
+      }
     }
   }
 
