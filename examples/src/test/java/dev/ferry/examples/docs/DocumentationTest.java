@@ -1,5 +1,6 @@
 package dev.ferry.examples.docs;
 
+import static dev.ferry.examples.docs.Page.ROOT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -14,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -30,23 +30,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds the docs to the code. {@link Snippet} says how to write a block. */
 class DocumentationTest {
-  private static final Path ROOT = Path.of("..");
-  private static final String GUIDE = "docs/guide.md";
-  private static final String KERNELS = "docs/kernels.md";
-  private static final String ARRAYS = "docs/arrays-in-and-out.md";
   private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
   private static final StandardJavaFileManager FILES =
       COMPILER.getStandardFileManager(null, null, null);
 
+  @TempDir static Path compiled;
   @TempDir Path folder;
 
   static List<Snippet> snippets() throws IOException {
     List<Snippet> snippets = new ArrayList<>();
-    try (Stream<Path> files = Stream.concat(Files.list(ROOT), Files.list(ROOT.resolve("docs")))) {
-      for (Path page : files.filter(file -> file.toString().endsWith(".md")).sorted().toList()) {
-        String name = ROOT.relativize(page).toString().replace('\\', '/');
-        snippets.addAll(Snippet.of(name, Files.readString(page)));
-      }
+    for (Page page : Page.all()) {
+      snippets.addAll(Snippet.of(page.name(), page.text()));
     }
     return snippets;
   }
@@ -54,6 +48,15 @@ class DocumentationTest {
   @AfterAll
   static void closeFiles() throws IOException {
     FILES.close();
+  }
+
+  /** The classes of each snippet that is not a quotation, compiled when first needed. */
+  private static Path classesOf(Snippet snippet) throws IOException {
+    Path classes = compiled.resolve(snippet.toString().replaceAll("\\W", "-"));
+    if (!Files.exists(classes.resolve(snippet.className() + ".class"))) {
+      assertEquals(List.of(), compile(snippet, Files.createDirectories(classes)));
+    }
+    return classes;
   }
 
   @ParameterizedTest
@@ -64,28 +67,25 @@ class DocumentationTest {
           snippet.isQuotedFrom(ROOT.resolve(snippet.from().get())),
           snippet + " is not in " + snippet.from().get());
     } else {
-      assertEquals(List.of(), compile(snippet, folder));
+      classesOf(snippet);
     }
   }
 
-  /** Those that need nothing given are run, with their {@code assert} statements on. */
+  /**
+   * Snippets run with their {@code assert} statements on. What a page gives one may be an address
+   * on the host, so such a snippet runs on cpu alone. A quotation is run by its own file's test.
+   */
   @ParameterizedTest
   @FieldSource(Backends.ALL)
   void theSnippetsOfTheManualRun(String backend) throws Exception {
     Backends.first(backend, Capability.values());
     List<String> folders = new ArrayList<>();
     for (Snippet snippet : snippets()) {
-      boolean standsAlone =
-          snippet.from().isEmpty() && snippet.given().isEmpty() && !snippet.isWholeFile();
-      if (standsAlone
-          && List.of(GUIDE, KERNELS, ARRAYS, "docs/interchange.md", "README.md")
-              .contains(snippet.page())) {
-        Path classes = Files.createTempDirectory(folder, "line-" + snippet.line());
-        assertEquals(List.of(), compile(snippet, classes));
-        folders.add(classes.toString());
+      if (snippet.from().isEmpty() && (snippet.given().isEmpty() || backend.equals("cpu"))) {
+        folders.add(classesOf(snippet).toString());
       }
     }
-    assertFalse(folders.isEmpty(), "The guide has no snippet to run");
+    assertFalse(folders.isEmpty(), "The manual has no snippet to run");
     String output =
         Backends.jvm(folder, backend + ":0")
             .options("-ea")
@@ -96,7 +96,7 @@ class DocumentationTest {
 
   /** Ferry answers a property that resembles none of its own with the list of them all. */
   @Test
-  void theGuideListsExactlyTheSettingsThatAreRead() throws Exception {
+  void theManualListsExactlyTheSettingsThatAreRead() throws Exception {
     String output =
         Backends.jvm(folder, "cpu")
             .options("-Dferry.qqqqqqqqqqqq=1")
@@ -105,7 +105,9 @@ class DocumentationTest {
     String read = output.substring(output.indexOf("The properties are:"));
     assertEquals(
         matches("(ferry(?:\\.\\w+)+)", read),
-        matches("(?m)^\\| `(ferry\\.(?!tck)[^`]+)`", Files.readString(ROOT.resolve(GUIDE))));
+        matches(
+            "(?m)^\\| `(ferry\\.(?!tck)[^`]+)`",
+            Files.readString(ROOT.resolve("docs/settings.md"))));
   }
 
   @Test

@@ -2,7 +2,9 @@ package dev.ferry.examples.docs;
 
 import dev.ferry.Device;
 import dev.ferry.Ferry;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -16,12 +18,24 @@ final class SnippetRun {
       try (URLClassLoader loader = new URLClassLoader(new URL[] {Path.of(folder).toUri().toURL()});
           Device device = Ferry.open()) {
         Class<?> snippet = loader.loadClass("Snippet");
-        set(snippet.getField("device"), device);
-        set(snippet.getField("stream"), device.defaultStream());
-        snippet.getMethod("run").invoke(snippet.getConstructor().newInstance());
+        if (snippet.getSuperclass() == Object.class) {
+          call(snippet, "main");
+        } else {
+          set(snippet.getField("device"), device);
+          set(snippet.getField("stream"), device.defaultStream());
+          call(snippet, "run");
+        }
         device.synchronize();
       }
     }
+  }
+
+  private static void call(Class<?> snippet, String name) throws ReflectiveOperationException {
+    Constructor<?> constructor = snippet.getDeclaredConstructor();
+    Method method = snippet.getDeclaredMethod(name);
+    constructor.setAccessible(true);
+    method.setAccessible(true);
+    method.invoke(constructor.newInstance());
   }
 
   private static void set(Field field, Object value) throws IllegalAccessException {
