@@ -44,7 +44,12 @@ final class Settings {
 
   /** What the extensions read. They cannot be asked, since the API does not know them. */
   private static final Set<String> OF_EXTENSIONS =
-      Set.of("ferry.blas.clblast", "ferry.blas.cublas", "ferry.blas.openblas");
+      Set.of(
+          "ferry.blas.clblast",
+          "ferry.blas.cublas",
+          "ferry.blas.openblas",
+          "ferry.mpi.library",
+          "ferry.mpi.timeout");
 
   private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 

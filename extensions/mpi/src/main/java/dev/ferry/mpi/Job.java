@@ -36,6 +36,14 @@ final class Job {
       throw new IllegalStateException(
           "MPI can be started once in a process. Do all of the work in one Mpi.run.");
     }
+    // A few builds do work with the other launcher. Most end the process, with an obscure message.
+    if (launcher.isForeignTo(object.abi())) {
+      System.getLogger("dev.ferry")
+          .log(
+              System.Logger.Level.WARNING,
+              "This process was started by %s, but %s is of another family, so MPI may not start."
+                  .formatted(launcher.name(), object.file()));
+    }
     Job job = new Job(object, settings);
     int size = job.library.size();
     if (size != launcher.size().orElse(size)) {
@@ -107,6 +115,7 @@ final class Job {
 
   /** Some launchers take a status of 0 for success, although the rank left the others waiting. */
   private void onExit() {
+    library.allowExit();
     Collection<StackTraceElement[]> stacks = Thread.getAllStackTraces().values();
     // A signal gives a status of its own, and is how a launcher ends the rest of an aborted job.
     if (stacks.stream().noneMatch(stack -> isIn(stack, "java.lang.Terminator"))) {

@@ -49,6 +49,13 @@ record Launcher(String name, OptionalInt size, List<String> libraries) {
     return new Launcher("no launcher", OptionalInt.empty(), List.of());
   }
 
+  /** Returns whether a library with {@code abi} is the rival of those that suit this launcher. */
+  boolean isForeignTo(Abi abi) {
+    return libraries.equals(OPEN_MPI)
+        ? abi == Abi.MPICH
+        : libraries.equals(MPICH) && abi == Abi.OPEN_MPI;
+  }
+
   /** Returns whether there is known to be no other rank. */
   boolean isAlone() {
     return libraries.isEmpty() || size.orElse(0) == 1;

@@ -39,6 +39,7 @@ final class Library implements Transport {
   private final int size;
   private final String host;
   private final String version;
+  private final ExitTrap trap;
 
   /** Starts MPI, which waits for the other ranks. The same thread must call {@link #stop}. */
   Library(SharedObject object) {
@@ -69,10 +70,17 @@ final class Library implements Transport {
     host = text.getString(0);
     call("MPI_Get_library_version", text.address(), number.address(), 0, 0);
     version = text.getString(0).split("[,\n]", 2)[0].replaceAll("\\s+", " ").strip();
+    trap = new ExitTrap(rank);
+  }
+
+  /** Lets the process exit with a status of its own. */
+  void allowExit() {
+    trap.disarm();
   }
 
   /** Finalizes MPI, which may wait for the other ranks. */
   void stop() {
+    allowExit();
     call("MPI_Finalize", 0, 0, 0, 0);
   }
 
@@ -148,6 +156,7 @@ final class Library implements Transport {
   @Override
   public void abort(Throwable cause) {
     try {
+      allowExit();
       StringWriter report = new StringWriter();
       report.append("Rank %s of %s, on %s, aborts the job: ".formatted(rank, size, host));
       cause.printStackTrace(new PrintWriter(report));

@@ -139,16 +139,14 @@ final class Mailbox {
     }
   }
 
-  /** Waits for every message that has been posted. */
-  void drain() {
-    List<Message> all;
+  /** Returns the messages that have been posted and are not done. */
+  List<Message> inFlight() {
     lock.lock();
     try {
-      all = List.copyOf(active);
+      return List.copyOf(active);
     } finally {
       lock.unlock();
     }
-    await(all);
   }
 
   /** Stops using the transport and the messages' bytes. */

@@ -1,9 +1,7 @@
 package dev.ferry.mpi;
 
-import java.lang.System.Logger.Level;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
@@ -30,21 +28,10 @@ record Settings(Optional<String> library, long timeoutNanos) {
               + "|(?<minute>m|min(?:ute)?s?)|(?<hour>h|hrs?|hours?)|s|sec(?:ond)?s?)?");
 
   static Settings of(Properties properties) {
-    for (String name : properties.stringPropertyNames()) {
-      if (name.startsWith("ferry.mpi.") && !List.of(LIBRARY, TIMEOUT).contains(name)) {
-        warn(
-            "Nothing reads the property %s. Those for MPI are %s and %s."
-                .formatted(name, LIBRARY, TIMEOUT));
-      }
-    }
     String library = properties.getProperty(LIBRARY, "").replaceAll("^[\\s\"']+|[\\s\"']+$", "");
     return new Settings(
         Optional.of(library).filter(name -> !name.isEmpty()),
         parseTimeout(properties.getProperty(TIMEOUT, "")));
-  }
-
-  static void warn(String message) {
-    System.getLogger("dev.ferry").log(Level.WARNING, message);
   }
 
   private static long parseTimeout(String text) {

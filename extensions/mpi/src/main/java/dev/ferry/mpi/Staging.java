@@ -20,7 +20,8 @@ final class Staging {
   /** Below this, a copy costs less than holding the array. */
   private static final long IN_PLACE_BYTES = 8192;
 
-  private static final HostArray<Byte> NOTHING = HostArray.of(new byte[0]);
+  private static final HostArray<Byte> NOTHING =
+      HostArray.of(new byte[0]).named("a message between ranks");
 
   private final Buffers buffers;
 
@@ -85,7 +86,7 @@ final class Staging {
     return view.rank() == 1 ? line : line.reshape(view.extents());
   }
 
-  /** Throws what a copy would if the stream is closed or its device has failed. */
+  /** Throws what a copy would if the stream is closed or records, or its device has failed. */
   static void checkUsable(Stream stream) {
     requireNonNull(stream, "stream").copy(NOTHING, NOTHING);
   }

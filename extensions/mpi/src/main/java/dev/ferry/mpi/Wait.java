@@ -78,7 +78,7 @@ final class Wait {
   private long check() {
     long waited = System.nanoTime() - start;
     if (waited >= nextReport) {
-      Settings.warn(describe(waited) + ".");
+      System.getLogger("dev.ferry").log(System.Logger.Level.WARNING, describe(waited) + ".");
       nextReport = 4 * Math.max(waited, LONG_NANOS / 4);
     }
     if (waited >= timeoutNanos) {

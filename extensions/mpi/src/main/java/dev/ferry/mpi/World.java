@@ -209,7 +209,7 @@ public final class World {
   /** Waits for this rank's messages, and then for the other ranks to end too. */
   void end() {
     mailbox.checkUsable();
-    mailbox.drain();
+    mailbox.await(mailbox.inFlight());
     collectives.agree("the end of Mpi.run", ExactSum.ZERO);
   }
 
