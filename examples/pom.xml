@@ -11,10 +11,11 @@
   </parent>
 
   <artifactId>ferry-examples</artifactId>
-  <description>Applications compiled against the API alone.</description>
+  <description>Applications compiled against the public API and extensions alone.</description>
 
   <properties>
     <unpublished>true</unpublished>
+    <forkCount>2</forkCount>
     <test.jvm.options>-Dferry.cpu.devices=2 --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.options>
     <arrow.version>18.3.0</arrow.version>
   </properties>
@@ -23,6 +24,10 @@
     <dependency>
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-mpi</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.ferry</groupId>

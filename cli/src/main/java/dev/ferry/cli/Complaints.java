@@ -10,6 +10,7 @@ import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.Ferry;
 import dev.ferry.cli.shell.Exit;
 import dev.ferry.cli.shell.Text;
+import dev.ferry.mpi.MpiException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.stream.Stream;
@@ -73,6 +74,7 @@ final class Complaints
       case IllegalArgumentException _,
           UnsupportedOperationException _,
           BackendUnavailableException _,
+          MpiException _,
           DeviceOutOfMemoryException _ ->
           complain(command, message, Exit.BAD_INPUT);
       case IOException e -> complain(command, Text.describe(e), Exit.BAD_INPUT);

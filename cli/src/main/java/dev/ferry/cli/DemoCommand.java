@@ -1,9 +1,11 @@
 package dev.ferry.cli;
 
+import dev.ferry.Ferry;
 import dev.ferry.cli.shell.Count;
 import dev.ferry.cli.shell.Exit;
 import dev.ferry.cli.shell.Text;
 import dev.ferry.examples.HeatDiffusion;
+import dev.ferry.mpi.Mpi;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -40,10 +42,21 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    String report =
-        HeatDiffusion.run(toInt("--size", size), toInt("--steps", steps), folder).report();
-    command.commandLine().getOut().println(Text.printable(report.stripTrailing()));
+    int width = toInt("--size", size);
+    int count = toInt("--steps", steps);
+    // Inside a job, an exception aborts every rank with a stack trace.
+    HeatDiffusion.check(width, count);
+    var _ = Ferry.select();
+    Mpi.run(
+        world ->
+            HeatDiffusion.run(world, width, count, folder)
+                .ifPresent(result -> print(result, world.size())));
     return Exit.OK;
+  }
+
+  private void print(HeatDiffusion.Result result, int ranks) {
+    String report = result.report() + (ranks > 1 ? "Ranks    " + ranks : "");
+    command.commandLine().getOut().println(Text.printable(report.stripTrailing()));
   }
 
   private static int toInt(String option, long value) {

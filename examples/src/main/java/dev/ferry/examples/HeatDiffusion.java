@@ -8,6 +8,8 @@ import dev.ferry.DeviceInfo;
 import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.Profile;
+import dev.ferry.mpi.Grid;
+import dev.ferry.mpi.World;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Heat spreading through a plate, which is cut into one {@link Strip} for each device. */
+/** Heat spreading through a plate, which is cut into one {@link Strip} for each device or rank. */
 public final class HeatDiffusion {
   /** The width of the plate in cells, unless another is asked for. It is half as high. */
   public static final int DEFAULT_SIZE = 720;
@@ -61,6 +63,44 @@ public final class HeatDiffusion {
   }
 
   /**
+   * Runs with the other ranks of {@code world}, each on its selected device. Rank 0 writes the
+   * picture and its own trace, and gets the result. A lone rank does what {@link #run(int, int,
+   * Path)} does.
+   */
+  public static Optional<Result> run(World world, int size, int steps, Path folder)
+      throws IOException {
+    if (world.size() == 1) {
+      return Optional.of(run(size, steps, folder));
+    }
+    try (Device device = Ferry.open()) {
+      return run(world, device, size, steps, folder);
+    }
+  }
+
+  static Optional<Result> run(World world, Device device, int size, int steps, Path folder)
+      throws IOException {
+    check(size, steps);
+    if (world.rank() == 0) {
+      Files.createDirectories(folder);
+    }
+    Plate plate = new Plate(size, size / 2);
+    Grid grid = world.grid(plate.width());
+    int from = (int) grid.offset(0);
+    Profile profile = device.startProfile();
+    Optional<HostArray<Float>> whole;
+    try (profile;
+        Strip strip = new Strip(device, plate, from, from + (int) grid.extent(0))) {
+      strip.stepWithRanks(grid, steps);
+      whole = strip.gatherFromRanks(grid);
+    }
+    if (whole.isEmpty()) {
+      return Optional.empty();
+    }
+    float[] temperatures = whole.get().transpose().toFloatArray();
+    return Optional.of(write(List.of(device), List.of(profile), plate, temperatures, folder));
+  }
+
+  /**
    * Runs on {@code devices}, and writes a picture and a trace for each device into {@code folder}.
    *
    * @throws IllegalArgumentException if {@code size} is outside 8 to 8192, or {@code steps} is
@@ -68,13 +108,7 @@ public final class HeatDiffusion {
    */
   public static Result run(List<Device> devices, int size, int steps, Path folder)
       throws IOException {
-    if (size < MIN_SIZE || size > MAX_SIZE) {
-      throw new IllegalArgumentException(
-          "The size is %s, but must be from %s to %s.".formatted(size, MIN_SIZE, MAX_SIZE));
-    }
-    if (steps < 0) {
-      throw new IllegalArgumentException("The number of steps cannot be negative: " + steps);
-    }
+    check(size, steps);
     Files.createDirectories(folder);
     Plate plate = new Plate(size, size / 2);
     List<Profile> profiles = devices.stream().map(Device::startProfile).toList();
@@ -84,7 +118,25 @@ public final class HeatDiffusion {
     } finally {
       profiles.forEach(Profile::close);
     }
+    return write(devices, profiles, plate, temperatures, folder);
+  }
 
+  /**
+   * Throws what a run with these numbers would, so that a caller can refuse them before it starts.
+   */
+  public static void check(int size, int steps) {
+    if (size < MIN_SIZE || size > MAX_SIZE) {
+      throw new IllegalArgumentException(
+          "The size is %s, but must be from %s to %s.".formatted(size, MIN_SIZE, MAX_SIZE));
+    }
+    if (steps < 0) {
+      throw new IllegalArgumentException("The number of steps cannot be negative: " + steps);
+    }
+  }
+
+  private static Result write(
+      List<Device> devices, List<Profile> profiles, Plate plate, float[] temperatures, Path folder)
+      throws IOException {
     Path picture = folder.resolve("heat.png");
     HeatPicture.write(plate, temperatures, picture);
     List<Path> traces = new ArrayList<>();

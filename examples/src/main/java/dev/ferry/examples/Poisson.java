@@ -8,6 +8,13 @@ import dev.ferry.DeviceArray;
 import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.Stream;
+import dev.ferry.Term3;
+import dev.ferry.mpi.Grid;
+import dev.ferry.mpi.Mpi;
+import dev.ferry.mpi.MpiException;
+import dev.ferry.mpi.Reduction;
+import dev.ferry.mpi.World;
+import java.util.Optional;
 
 /**
  * Poisson's equation in the unit cube, for {@link ConjugateGradients}. The true solution is at most
@@ -29,34 +36,50 @@ public final class Poisson {
 
   private Poisson() {}
 
-  /** Solves on the selected device. All but the first line is the same on every backend. */
+  /**
+   * Solves on the selected device of each rank. All but the first two lines are the same on every
+   * backend and for any number of ranks.
+   */
   public static void main(String[] args) {
-    try (Device device = Ferry.open()) {
-      Result result = run(device, SIZE);
-      System.out.printf(
-          "Device      %s%nIterations  %s%nError       %s%nDigest      %s%n",
-          device.info(), result.iterations(), result.error(), result.digest());
+    try {
+      Mpi.run(
+          world -> {
+            try (Device device = Ferry.open()) {
+              run(world, device, SIZE).ifPresent(result -> print(world, device, result));
+            }
+          });
     } catch (BackendUnavailableException
         | IllegalArgumentException
-        | UnsupportedOperationException e) {
+        | UnsupportedOperationException
+        | MpiException e) {
       System.err.println(e.getMessage());
       System.exit(1);
     }
   }
 
-  static Result run(Device device, int n) {
+  private static void print(World world, Device device, Result result) {
+    System.out.printf(
+        "Device      %s%nRanks       %s%nIterations  %s%nError       %s%nDigest      %s%n",
+        device.info(), world.size(), result.iterations(), result.error(), result.digest());
+  }
+
+  /** Solves with the other ranks, and returns the result on rank 0. */
+  static Optional<Result> run(World world, Device device, int size) {
     Stream stream = device.computeStream();
-    double h = 1.0 / (n + 1);
-    try (DeviceArray<Double> b = device.allocate(FLOAT64, n, n, n).named("b");
-        DeviceArray<Double> x = device.allocate(FLOAT64, n, n, n).named("x")) {
-      stream.forEach(n, n, n, (i, j, k) -> b.set(i, j, k, source(h, i, j, k)));
-      int iterations = ConjugateGradients.solve(stream, b, x, TOLERANCE);
-      double error =
-          stream.reduce(
-              n, n, n, (i, j, k) -> Math.abs(x.get(i, j, k) - truth(h, i, j, k)), 0.0, Math::max);
-      double[] solution = new double[n * n * n];
-      stream.copy(x, HostArray.of(solution).reshape(n, n, n));
-      return new Result(iterations, error, Digest.of(solution));
+    Grid grid = world.grid(size, size, size);
+    double h = 1.0 / (size + 1);
+    long l = grid.extent(0), m = grid.extent(1), n = grid.extent(2);
+    long i0 = grid.offset(0), j0 = grid.offset(1), k0 = grid.offset(2);
+    try (DeviceArray<Double> b = device.allocate(FLOAT64, l, m, n).named("b");
+        DeviceArray<Double> x = device.allocate(FLOAT64, l, m, n).named("x")) {
+      stream.forEach(l, m, n, (i, j, k) -> b.set(i, j, k, source(h, i0 + i, j0 + j, k0 + k)));
+      int iterations = ConjugateGradients.solve(grid, stream, b, x, TOLERANCE);
+      Term3<Double> distance =
+          (i, j, k) -> Math.abs(x.get(i, j, k) - truth(h, i0 + i, j0 + j, k0 + k));
+      double[] error = {stream.reduce(l, m, n, distance, 0.0, Math::max)};
+      world.allReduce(stream, HostArray.of(error), Reduction.MAX);
+      return grid.gather(stream, x, 0)
+          .map(solution -> new Result(iterations, error[0], Digest.of(solution.toDoubleArray())));
     }
   }
 

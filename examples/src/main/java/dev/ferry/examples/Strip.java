@@ -6,8 +6,11 @@ import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.Stream;
+import dev.ferry.mpi.Exchange;
+import dev.ferry.mpi.Grid;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One device's share of a plate: the cells with {@code from <= x < to}, between two halos that
@@ -67,6 +70,24 @@ final class Strip implements AutoCloseable {
     int edge = to - from;
     right.stream.copy(ours.select(0, edge), theirs.select(0, 0).named("halo"));
     stream.copy(theirs.select(0, 1), ours.select(0, edge + 1).named("halo"));
+  }
+
+  /**
+   * Takes {@code steps} steps beside the strips of other ranks, which {@code grid} lays along x.
+   */
+  void stepWithRanks(Grid grid, int steps) {
+    try (Exchange even = grid.halo(stream, twin(now), 1);
+        Exchange odd = grid.halo(stream, twin(next), 1)) {
+      for (int step = 1; step <= steps; step++) {
+        step();
+        (step % 2 == 0 ? even : odd).run();
+      }
+    }
+  }
+
+  /** Returns the whole plate on rank 0. */
+  Optional<HostArray<Float>> gatherFromRanks(Grid grid) {
+    return grid.gather(device.downloadStream(), twin(now).slice(0, 1, to - from + 1), 0);
   }
 
   /** Brings this strip's cells, without the halos, to their place in the whole plate. */

@@ -27,13 +27,13 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 class HeatDiffusionTest {
   /** Odd, so that two strips differ in width. */
-  private static final int SIZE = 101;
+  static final int SIZE = 101;
 
-  private static final int STEPS = 75;
-  private static final String DIGEST = Digest.of(inJava(SIZE, STEPS));
+  static final int STEPS = 75;
+  static final String DIGEST = Digest.of(inJava(SIZE, STEPS));
 
   /** What the demo printed in 0.1.0, with a kernel in C and another in Java. */
-  private static final String FIRST_RELEASE_DIGEST =
+  static final String FIRST_RELEASE_DIGEST =
       "a4ab109b605886a9c5bd0c866c117c42f11771e5ac2ab6247a673fde5ecab8e7";
 
   @TempDir Path folder;

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.Device;
 import dev.ferry.Ferry;
+import dev.ferry.mpi.Mpi;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -20,12 +21,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
 class PoissonTest {
-  private static final int SMALL = 7;
+  static final int SMALL = 7;
 
-  private record Solution(int iterations, String digest) {}
+  record Solution(int iterations, String digest) {}
 
   /** What {@link #inJava} gives at the full size, which takes it too long for every build. */
-  private static final Solution FULL =
+  static final Solution FULL =
       new Solution(227, "e1be4c59b2b9522c2df36cd32246547825890c4e94dcab35aaadf0f871e19a63");
 
   @ParameterizedTest
@@ -33,9 +34,12 @@ class PoissonTest {
   void aSmallCubeHasTheStepsAndBitsOfPlainJava(String backend) {
     Backends.first(backend, KERNELS, FLOAT64_KERNELS);
     try (Device device = Ferry.open(backend + ":0")) {
-      Poisson.Result result = Poisson.run(device, SMALL);
-      assertEquals(inJava(SMALL), new Solution(result.iterations(), result.digest()));
-      assertTrue(result.error() < 1e-9, result::toString);
+      Mpi.run(
+          world -> {
+            Poisson.Result result = Poisson.run(world, device, SMALL).orElseThrow();
+            assertEquals(inJava(SMALL), new Solution(result.iterations(), result.digest()));
+            assertTrue(result.error() < 1e-9, result::toString);
+          });
       assertEquals(0, device.memory().usedBytes());
     }
   }
@@ -79,7 +83,7 @@ class PoissonTest {
   }
 
   /** Every array has a rim of zeros, which adds nothing to a dot product. */
-  private static Solution inJava(int n) {
+  static Solution inJava(int n) {
     int row = n + 2;
     int plane = row * row;
     int[] cells = new int[n * n * n];

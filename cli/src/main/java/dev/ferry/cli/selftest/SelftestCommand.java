@@ -9,6 +9,7 @@ import dev.ferry.cli.shell.DeviceFacts;
 import dev.ferry.cli.shell.Exit;
 import dev.ferry.cli.shell.ProgressBar;
 import dev.ferry.cli.shell.Text;
+import dev.ferry.mpi.Mpi;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,6 +49,13 @@ public final class SelftestCommand implements Callable<Integer> {
       description = "Move this file or pipe instead; - is stdin.")
   private @Nullable Path file;
 
+  @Option(
+      names = "--cluster",
+      description =
+          "Under mpirun or srun: list each rank's host and device, and pass the floats round a"
+              + " ring of the ranks instead.")
+  private boolean isCluster;
+
   private final StringBuilder report = new StringBuilder();
 
   /** Bytes to move, of which {@code expectedBytes} are expected, or 0 if that is unknown. */
@@ -55,6 +64,9 @@ public final class SelftestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (isCluster) {
+      return checkCluster();
+    }
     Input input = file == null ? noise() : open(file);
     boolean passed;
     try (ReadableByteChannel _ = input.channel();
@@ -75,12 +87,40 @@ public final class SelftestCommand implements Callable<Integer> {
     return passed ? Exit.OK : Exit.FAILED;
   }
 
-  private Input noise() {
+  private int checkCluster() {
+    if (file != null) {
+      throw new IllegalArgumentException("Give either --cluster or --file, not both.");
+    }
+    long count = elementCount();
+    AtomicBoolean passed = new AtomicBoolean();
+    Mpi.run(
+        world -> {
+          Ring.Result ring = Ring.run(world, count);
+          passed.set(ring.passed());
+          if (world.rank() == 0) {
+            line("library", world.library());
+            for (int rank = 0; rank < world.size(); rank++) {
+              line("rank " + rank, ring.lines().get(rank));
+            }
+            line("ring", Text.format("%,d floats from each rank to the next", count));
+            line("result", ring.passed() ? "PASSED" : "FAILED");
+            command.commandLine().getOut().append(report).flush();
+          }
+        });
+    return passed.get() ? Exit.OK : Exit.FAILED;
+  }
+
+  private long elementCount() {
     long count = elements == null ? DEFAULT_ELEMENTS : elements;
     if (count > MAX_ELEMENTS) {
       throw new IllegalArgumentException(
           Text.format("--elements is %,d, but can be at most %,d.", count, MAX_ELEMENTS));
     }
+    return count;
+  }
+
+  private Input noise() {
+    long count = elementCount();
     return new Input(
         Text.format("%,d floats", count), DataType.FLOAT32, new Noise(count), count * Float.BYTES);
   }
