@@ -33,7 +33,15 @@
     </dependency>
     <dependency>
       <groupId>dev.ferry</groupId>
+      <artifactId>ferry-blas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
       <artifactId>ferry-interchange</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-mpi</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.ferry</groupId>

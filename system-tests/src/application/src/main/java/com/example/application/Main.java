@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 
-/** Transposes a matrix on the selected device, by a way that needs each of Ferry's libraries. */
+/** Transposes a matrix on the selected device, by a way that needs each of the runtime's parts. */
 public final class Main {
   private Main() {}
 
