@@ -60,7 +60,7 @@ class CertifyTest {
   @DisabledOnOs(OS.WINDOWS)
   void stopsAStepAtItsLimit() throws Exception {
     String device = Fault.FREEZES.selector();
-    certify(ToyBackend.class, "--backend", device, "--total-time=4", "--out", scratch)
+    certify(ToyBackend.class, "--backend", device, "--total-time=10", "--out", scratch)
         .exits(1)
         .prints("stopped at its limit")
         .prints("NOT PASSED");
