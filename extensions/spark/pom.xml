@@ -74,6 +74,12 @@
       </plugin>
       <!-- Spark's jars split packages between them, so this module cannot have a descriptor. -->
       <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <legacyMode>true</legacyMode>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
