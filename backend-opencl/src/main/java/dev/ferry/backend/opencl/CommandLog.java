@@ -101,6 +101,34 @@ final class CommandLog implements QueueCalls.Lender {
     return position <= done || (hasRun(position) && verify(position, CommandLog::hasRun));
   }
 
+  /**
+   * Returns whether the commands before {@code position} are not known to have finished. It asks
+   * the driver only about the last, which a command must not be told to wait for if it has failed.
+   *
+   * @throws DeviceException if it has, or an earlier one is known to have
+   */
+  boolean needsWait(long position) {
+    if (position <= done) {
+      return false;
+    }
+    lock.lock();
+    try {
+      checkNoFailure();
+      if (position > succeeded) {
+        boolean _ = events.isComplete(ring[slot(position - 1)]);
+      }
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void checkNoFailure() {
+    if (failure != null) {
+      throw new DeviceException(String.valueOf(failure.getMessage()), failure);
+    }
+  }
+
   /** Waits until {@link #isDone} is true or throws. The commands have been flushed. */
   void await(long position) {
     if (position > done) {
@@ -202,8 +230,11 @@ final class CommandLog implements QueueCalls.Lender {
       events.release(event);
       return;
     }
-    while (tryForget(event)) {
-      events.retain(event);
+    for (int i = unretainedCount - 1; i >= 0; i--) {
+      if (unretained[i] == event) {
+        events.retain(event);
+        unretained[i] = unretained[--unretainedCount];
+      }
     }
   }
 
@@ -276,9 +307,7 @@ final class CommandLog implements QueueCalls.Lender {
   private long sweep(long position) {
     lock.lock();
     try {
-      if (failure != null) {
-        throw new DeviceException(String.valueOf(failure.getMessage()), failure);
-      }
+      checkNoFailure();
       long complete = succeeded;
       while (complete < position && events.isComplete(ring[slot(complete)])) {
         complete++;

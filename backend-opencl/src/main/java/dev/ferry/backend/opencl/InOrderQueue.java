@@ -64,7 +64,7 @@ final class InOrderQueue implements AutoCloseable {
 
   /** The wait rides on the next command, which saves queuing a barrier. */
   void waitFor(OpenClMarker marker) {
-    if (!marker.isDone()) {
+    if (marker.needsWait()) {
       log.dependOn(marker);
       waitsEnd = log.end() + 1;
       long event = marker.retainEvent();

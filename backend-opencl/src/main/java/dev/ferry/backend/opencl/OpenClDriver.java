@@ -22,6 +22,7 @@ final class OpenClDriver implements Driver {
   private static final int CL_QUEUE_PRIORITY_LOW_KHR = 4;
 
   private final Hardware hardware;
+  private final Tuning tuning;
   private final Context context;
   private final DeviceClock clock;
   private final Compiler compiler;
@@ -30,6 +31,7 @@ final class OpenClDriver implements Driver {
 
   private OpenClDriver(Hardware hardware, Tuning tuning, Context context) {
     this.hardware = hardware;
+    this.tuning = tuning;
     this.context = context;
     compiler = new Compiler(context, hardware, tuning.itemsPerLaunch());
     strided = new StridedKernels(hardware, compiler, tuning);
@@ -103,7 +105,7 @@ final class OpenClDriver implements Driver {
             : context.createQueue(
                 flags,
                 priority == Priority.HIGH ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR);
-    return new OpenClQueue(hardware, new InOrderQueue(context, handle), strided, clock);
+    return new OpenClQueue(hardware, tuning, new InOrderQueue(context, handle), strided, clock);
   }
 
   @Override

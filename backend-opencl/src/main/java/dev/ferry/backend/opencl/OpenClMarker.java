@@ -21,6 +21,11 @@ sealed class OpenClMarker implements Marker permits OpenClTimedMarker {
     return position;
   }
 
+  /** Does as {@link CommandLog#needsWait} says. */
+  final boolean needsWait() {
+    return log.needsWait(position);
+  }
+
   /** Returns an event to wait for and then give back to the log, or 0 if there is no need. */
   final long retainEvent() {
     return log.retainEvent(position);

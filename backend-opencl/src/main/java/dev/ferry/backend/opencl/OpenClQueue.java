@@ -27,10 +27,17 @@ final class OpenClQueue implements CommandQueue {
   private final QueueCalls calls;
   private final StridedKernels strided;
   private final DeviceClock clock;
+  private final boolean sharesMemory;
   private final boolean driverFills;
   private final boolean slowOddPitches;
 
-  OpenClQueue(Hardware hardware, InOrderQueue queue, StridedKernels strided, DeviceClock clock) {
+  OpenClQueue(
+      Hardware hardware,
+      Tuning tuning,
+      InOrderQueue queue,
+      StridedKernels strided,
+      DeviceClock clock) {
+    sharesMemory = tuning.sharesMemory();
     this.queue = queue;
     this.strided = strided;
     this.clock = clock;
@@ -123,7 +130,10 @@ final class OpenClQueue implements CommandQueue {
 
   @Override
   public void waitFor(Marker marker) {
-    queue.waitFor((OpenClMarker) marker);
+    // Finding out takes several calls, which pays only if it lets the next copy be a direct one.
+    if (!(sharesMemory && marker.isDone())) {
+      queue.waitFor((OpenClMarker) marker);
+    }
   }
 
   @Override

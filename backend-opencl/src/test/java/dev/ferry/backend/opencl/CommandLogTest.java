@@ -1,5 +1,6 @@
 package dev.ferry.backend.opencl;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -9,6 +10,7 @@ import dev.ferry.backend.opencl.checked.Context;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jocl.CL;
+import org.jocl.Pointer;
 import org.jocl.cl_event;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -85,6 +87,41 @@ class CommandLogTest {
       }
       assertTrue(last.isDone());
     }
+  }
+
+  @Test
+  void aBorrowedEventOutlivesTheLogsOwnReference() {
+    for (int borrowers : new int[] {1, 3, 7}) {
+      cl_event event = add(log);
+      CL.clRetainEvent(event);
+      log.release(log.retainEvent(log.end()));
+      for (int i = 0; i < borrowers; i++) {
+        assertEquals(event.getNativePointer(), log.retainEvent(log.end()));
+      }
+      end(event, CL.CL_COMPLETE);
+      assertTrue(log.isDone(log.end()));
+      for (int left = borrowers; left > 0; left--) {
+        assertEquals(1 + left, references(event));
+        log.release(event.getNativePointer());
+      }
+      assertEquals(1, references(event));
+      CL.clReleaseEvent(event);
+    }
+  }
+
+  @Test
+  void nothingIsToldToWaitForACommandThatHasFailed() {
+    cl_event event = add(log);
+    boolean early = log.needsWait(1);
+    end(event, CL.CL_OUT_OF_RESOURCES);
+    assertTrue(early);
+    assertThrows(DeviceException.class, () -> log.needsWait(1));
+  }
+
+  private static int references(cl_event event) {
+    int[] count = {0};
+    CL.clGetEventInfo(event, CL.CL_EVENT_REFERENCE_COUNT, Integer.BYTES, Pointer.to(count), null);
+    return count[0];
   }
 
   private cl_event add(CommandLog target) {

@@ -52,12 +52,15 @@ final class Fences {
       Marker marker, Fence.Timing timing, Verdict verdict, long operations, long commands) {
     Fence fence = new Fence(this, marker, timing, verdict, operations, commands);
     clock.markerOpened();
-    int size;
+    Fence recent = null;
     synchronized (this) {
       fences.add(fence);
-      size = fences.size() - head;
+      if ((fences.size() - head) % POLL_THRESHOLD == 0) {
+        recent = at(fences.size() - POLL_THRESHOLD / 4);
+      }
     }
-    if (size % POLL_THRESHOLD == 0) {
+    // If the device keeps up, one question retires most of them.
+    if (recent != null && !recent.isDone()) {
       poll();
     }
     return fence;

@@ -114,6 +114,10 @@ public final class FailingCalls {
         DeviceArray<Integer> first = device.allocate(INT32, 4, 300);
         DeviceArray<Integer> second = device.allocate(INT32, 4, 300)) {
       Event start = stream.record();
+      if (function.equals("clRetainEvent")) {
+        // Only with several unfinished does the backend need references of its own.
+        IntStream.range(0, 5).forEach(_ -> stream.record());
+      }
       device.uploadStream().copy(HostArray.of(values).reshape(4, 300), first);
       stream.copy(first, second);
       stream.fill(first, -1);
