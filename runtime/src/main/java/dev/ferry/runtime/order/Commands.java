@@ -50,7 +50,7 @@ public final class Commands {
 
   private @Nullable HeldCommands held;
 
-  /** The number of the first command to be held since the last fence, if one has been. */
+  /** The number of the oldest command that is held, or of the last to have been the oldest. */
   private long firstHeld;
 
   private long firstHeldAtLastRound;
@@ -96,9 +96,8 @@ public final class Commands {
     lock.lock();
     try {
       count++;
-      firstHeld = firstHeld > fencedCount ? firstHeld : count;
       held = commands;
-      commands.takeNext(queue);
+      firstHeld = commands.takeNext(queue) ? count : firstHeld;
       hasStarter = hasStarter || starter.tryWatch(this);
       if (!hasStarter) {
         sendHeld();

@@ -7,8 +7,11 @@ import dev.ferry.spi.CommandQueue;
  * methods run with the queue locked, so neither may wait or use another queue.
  */
 public interface HeldCommands {
-  /** Takes the next command. If that cannot join those so far, it sends them first. */
-  void takeNext(CommandQueue driver);
+  /**
+   * Takes the next command, and returns whether that is the only one held. If it cannot join those
+   * so far, they are sent first.
+   */
+  boolean takeNext(CommandQueue driver);
 
   /** Gives the driver all that is held. Any thread may be the caller. */
   void send(CommandQueue driver);

@@ -41,8 +41,11 @@ final class HeldCopies {
     this.maxBytes = maxBytes;
   }
 
-  /** Adds a copy whose sides do not overlap. If it cannot join the others, they are sent first. */
-  void add(CommandQueue driver, Block source, long from, Block target, long to, long byteSize) {
+  /**
+   * Adds a copy whose sides do not overlap, and returns whether it is the only one. If it cannot
+   * join the others, they are sent first.
+   */
+  boolean add(CommandQueue driver, Block source, long from, Block target, long to, long byteSize) {
     int place = placeOf(target);
     Direction way = Direction.of(source, target);
     if (targets > 0
@@ -66,6 +69,7 @@ final class HeldCopies {
     }
     runs += byTarget[place].add(source, from, to, byteSize) ? 1 : 0;
     bytes += byteSize;
+    return bytes == byteSize;
   }
 
   private int placeOf(Block target) {

@@ -36,7 +36,7 @@ public final class Merger {
   private static final int SENT_AT_ONCE = 4;
 
   /** Enough to dwarf a call, and little enough that the device starts while the caller goes on. */
-  private static final long HELD_BYTES = 512 << 10;
+  private static final long HELD_BYTES = 256 << 10;
 
   private final Commands queue;
   private final Gate gate;
@@ -155,8 +155,9 @@ public final class Merger {
     }
 
     @Override
-    public void takeNext(CommandQueue driver) {
-      copies.add(driver, requireNonNull(source), from, requireNonNull(target), to, byteSize);
+    public boolean takeNext(CommandQueue driver) {
+      boolean isOnly =
+          copies.add(driver, requireNonNull(source), from, requireNonNull(target), to, byteSize);
       if (!isReadable) {
         copies.keepFromHost();
       }
@@ -166,6 +167,7 @@ public final class Merger {
       long needed = copies.roomWanted();
       wasRefused = needed > 0 && (wasRefused || (wantedBytes > 0 && room == null));
       wantedBytes = needed == 0 || wasRefused ? 0 : nextRoom(needed);
+      return isOnly;
     }
 
     /** Room for one more copy like the last is in hand before it comes. It doubles as it grows. */
