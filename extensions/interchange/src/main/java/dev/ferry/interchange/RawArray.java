@@ -13,8 +13,8 @@ import java.nio.channels.FileChannel;
 /** An array whose bytes lie as they are in a file, from {@code position} on. */
 record RawArray(Encoding encoding, FileChannel channel, long position) implements StoredArray {
   /**
-   * The most that is mapped at once, since it counts as resident. A new array that takes more than
-   * one copy is zeroed first, so a small window would cost a pass over most arrays.
+   * The most that is mapped at once, since it counts as resident. A new array that is filled from
+   * front to back in copies as large as this is not zeroed first.
    */
   static final long WINDOW_BYTES = 1 << 30;
 

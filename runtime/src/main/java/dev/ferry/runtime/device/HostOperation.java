@@ -71,18 +71,19 @@ public final class HostOperation implements AutoCloseable {
             .filter(storage -> storage.allocation() == claim.lease(index))
             .findFirst()
             .filter(storage -> !storage.home().failure().hasHappened())
-            .ifPresent(HostOperation::zero);
+            .ifPresent(storage -> zero(storage, claim.zeroFrom(index), claim.zeroTo(index)));
       }
     }
   }
 
-  private static void zero(ArrayStorage storage) {
+  private static void zero(ArrayStorage storage, long from, long to) {
     if (storage.block().isAddressable()) {
-      Transfers.zeroOnHost(storage.allocation());
+      Transfers.zeroOnHost(storage.allocation(), from, to);
     } else {
       storage
           .home()
-          .runAside(queue -> storage.home().transfers().zero(queue, storage.allocation()));
+          .runAside(
+              queue -> storage.home().transfers().zero(queue, storage.allocation(), from, to));
     }
   }
 }

@@ -218,9 +218,9 @@ public final class Lane {
     for (int i = 0; i < claim.size(); i++) {
       if (claim.zeroing(i) == owed && claim.lease(i) instanceof Allocation allocation) {
         if (queued) {
-          device.transfers().zero(queue, allocation);
+          device.transfers().zero(queue, allocation, claim.zeroFrom(i), claim.zeroTo(i));
         } else {
-          Transfers.zeroOnHost(allocation);
+          Transfers.zeroOnHost(allocation, claim.zeroFrom(i), claim.zeroTo(i));
         }
       }
     }

@@ -31,15 +31,18 @@ public final class OpenLoan implements Loan {
   private final ArrayStorage storage;
   private final Access access;
   private final LentRange range;
+  private final long round;
   private @Nullable Arena arena;
   private @Nullable LoanQueue queue;
   private boolean closed;
 
-  private OpenLoan(View<?, ?, ?> view, ArrayStorage storage, Access access, LentRange range) {
+  private OpenLoan(
+      View<?, ?, ?> view, ArrayStorage storage, Access access, LentRange range, long round) {
     this.view = view;
     this.storage = storage;
     this.access = access;
     this.range = range;
+    this.round = round;
   }
 
   /** Lends a device array, once its work and the events that a stream waits for are done. */
@@ -60,14 +63,25 @@ public final class OpenLoan implements Loan {
           "A stream of %s cannot lend %s, which is another device's"
               .formatted(device.info(), view));
     }
-    Dependencies earlier = new Dependencies();
     Use use = access == Access.READ_ONLY ? Use.READ : Use.WRITE;
-    LentRange range = take(storage, view.shape(), use, earlier);
+    Shape shape = view.shape();
+    long from = shape.length() == 0 ? 0 : shape.byteOffset();
+    long to = from + shape.spanBytes();
+    LentRange range = storage.allocation().lastLoanOf(from, to, use);
+    long round = range == null ? LentRange.NO_ROUND : range.tryRenew();
+    Dependencies earlier = null;
+    if (range == null || round == LentRange.NO_ROUND) {
+      earlier = new Dependencies();
+      range = take(storage, from, to, use, earlier);
+      round = LentRange.FIRST_ROUND;
+    }
     try {
       lane.timeline().gate().await();
-      earlier.await();
+      if (earlier != null) {
+        earlier.await();
+      }
       device.failure().check();
-      return new OpenLoan(view, storage, access, range);
+      return new OpenLoan(view, storage, access, range, round);
     } catch (RuntimeException | Error e) {
       range.giveBack();
       throw e;
@@ -75,10 +89,9 @@ public final class OpenLoan implements Loan {
   }
 
   /** A new array is first given a block for good, and zeroed, by an operation that does nothing. */
-  private static LentRange take(ArrayStorage storage, Shape shape, Use use, Dependencies earlier) {
+  private static LentRange take(
+      ArrayStorage storage, long from, long to, Use use, Dependencies earlier) {
     Allocation allocation = storage.allocation();
-    long from = shape.length() == 0 ? 0 : shape.byteOffset();
-    long to = from + shape.spanBytes();
     while (true) {
       if (!allocation.mayMove()
           && allocation.tryLend(from, to, use, earlier) instanceof LentRange range) {
@@ -190,20 +203,20 @@ public final class OpenLoan implements Loan {
 
   /** From here on closing has more to do, and takes this object's monitor. */
   private void hold() {
-    if (!range.hold()) {
+    if (!range.hold(round)) {
       checkOpen();
     }
   }
 
   private void checkOpen() {
-    if (closed || range.isReturned()) {
+    if (closed || range.isReturned(round)) {
       throw new IllegalStateException("The loan of " + view + " is closed");
     }
   }
 
   @Override
   public void close() {
-    if (!range.tryGiveBack()) {
+    if (!range.tryGiveBack(round)) {
       closeHeld();
     }
   }
@@ -211,7 +224,7 @@ public final class OpenLoan implements Loan {
   private void closeHeld() {
     LoanQueue used;
     synchronized (this) {
-      if (closed || range.isReturned()) {
+      if (closed || range.isReturned(round)) {
         return;
       }
       if (arena != null) {

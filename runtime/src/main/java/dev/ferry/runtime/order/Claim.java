@@ -8,13 +8,13 @@ import java.util.Comparator;
  * reuses one, so that an operation allocates nothing.
  */
 public final class Claim {
-  /** What an operation owes an array that it is the first to use (ARRAY-3). */
+  /** What an operation owes the bytes of a new array that it is the first to use (ARRAY-3). */
   public enum Zeroing {
     /** Nothing: it is not the first. */
     NONE,
-    /** It must zero the array before it starts. */
+    /** It must zero them before it starts. */
     FIRST,
-    /** It overwrites the array, so it must zero it only if it does not get that far. */
+    /** It overwrites them, so it must zero them only if it does not get that far. */
     IF_ABANDONED
   }
 
@@ -24,6 +24,7 @@ public final class Claim {
     long to;
     Use use = Use.READ;
     Zeroing zeroing = Zeroing.NONE;
+    long zeroFrom;
 
     Range(Lease lease) {
       this.lease = lease;
@@ -36,6 +37,12 @@ public final class Claim {
 
   /** This many ranges are sorted as they are added, and more only when they are registered. */
   private static final int FEW = 32;
+
+  /**
+   * A new array may be overwritten from front to back in pieces of this size, and is then never
+   * zeroed. Smaller pieces do not leave the rest to some later operation that others must wait for.
+   */
+  private static final long PIECE_BYTES = 64 << 20;
 
   private final Dependencies dependencies = new Dependencies();
   private Range[] ranges = new Range[2];
@@ -102,6 +109,16 @@ public final class Claim {
     return ranges[index].zeroing;
   }
 
+  /** Returns the first of the bytes for which it owes that. */
+  public long zeroFrom(int index) {
+    return ranges[index].zeroFrom;
+  }
+
+  /** Returns the end of those bytes. */
+  public long zeroTo(int index) {
+    return ranges[index].to;
+  }
+
   /** Returns what the registered operation must wait for. */
   public Dependencies dependencies() {
     return dependencies;
@@ -122,7 +139,7 @@ public final class Claim {
       }
       for (int i = 0; i < size; i++) {
         Range range = ranges[i];
-        boolean isFirstUse = range.lease.takeFirstUse();
+        boolean isFirstUse = range.to > range.lease.ownBytes();
         if (readsAreWritten && range.use == Use.READ) {
           readsAreWritten =
               !isFirstUse && !range.lease.hazards().conflicts(range.from, range.to, Use.READ);
@@ -147,13 +164,19 @@ public final class Claim {
   }
 
   private void planZeroing(Range range) {
-    boolean covered = range.use == Use.OVERWRITE && range.to - range.from == range.lease.byteSize();
+    Lease lease = range.lease;
+    boolean covered =
+        range.use == Use.OVERWRITE
+            && range.from == lease.ownBytes()
+            && (range.to == lease.byteSize() || range.to - range.from >= PIECE_BYTES);
     for (int i = 0; covered && i < size; i++) {
-      covered = ranges[i] == range || ranges[i].lease != range.lease;
+      covered = ranges[i] == range || ranges[i].lease != lease;
     }
     range.zeroing = covered ? Zeroing.IF_ABANDONED : Zeroing.FIRST;
-    range.from = 0;
-    range.to = range.lease.byteSize();
+    range.zeroFrom = lease.ownBytes();
+    range.from = Math.min(range.from, range.zeroFrom);
+    range.to = covered ? range.to : lease.byteSize();
     range.use = Use.WRITE;
+    lease.ownUpTo(range.to);
   }
 }

@@ -105,7 +105,7 @@ public final class Hazards {
     LentRange open = null;
     for (LentRange loan = loans, next; loan != null; loan = next) {
       next = loan.next;
-      if (!loan.isReturned()) {
+      if (!loan.tryRetire()) {
         loan.next = open;
         open = loan;
       }

@@ -23,8 +23,11 @@ public abstract class Lease {
   /** Until this is {@link #FIXED} nobody has used the lease. That publishes the final block. */
   private volatile int place;
 
-  /** Whether the bytes are still an earlier lease's, and not yet zeroed. The hazards guard it. */
-  private boolean fresh = true;
+  /** The bytes from here on are still an earlier lease's, and not zeroed. The hazards guard it. */
+  private long ownBytes;
+
+  /** The latest loan. Any will do, since a loan knows whether it can be renewed. */
+  private @Nullable LentRange lastLoan;
 
   /** Starts an open lease of the first {@code byteSize} bytes of a block. */
   protected Lease(Hazards hazards, long byteSize) {
@@ -109,7 +112,7 @@ public abstract class Lease {
       return false;
     }
     hazards.lock();
-    if (open && !fresh && !hazards.conflicts(from, to, use)) {
+    if (open && to <= ownBytes && !hazards.conflicts(from, to, use)) {
       return true;
     }
     hazards.unlock();
@@ -123,7 +126,7 @@ public abstract class Lease {
 
   /**
    * Lends a range, and adds the work that the borrower must wait for to {@code earlier}. It returns
-   * null instead if the range has bytes and nothing has used, and so zeroed, the lease yet. The
+   * null instead if the range has bytes and nothing has used, and so zeroed, them all yet. The
    * block is settled.
    */
   public final @Nullable LentRange tryLend(long from, long to, Use use, Dependencies earlier) {
@@ -131,17 +134,26 @@ public abstract class Lease {
     try {
       checkUsable(from, to, use);
       if (from < to) {
-        if (fresh) {
+        if (to > ownBytes) {
           return null;
         }
         hazards.collect(from, to, use, null, earlier);
       }
       LentRange loan = new LentRange(this, from, to, use);
       hazards.lend(loan);
+      lastLoan = loan;
       return loan;
     } finally {
       hazards.unlock();
     }
+  }
+
+  /**
+   * Returns the latest loan if it was of this range and for this use, so that it may be renewed.
+   */
+  public final @Nullable LentRange lastLoanOf(long from, long to, Use use) {
+    LentRange last = lastLoan;
+    return last != null && open && last.isOf(from, to, use) ? last : null;
   }
 
   /** Returns the end of the last open loan, or null, to the caller that ended the lease. */
@@ -151,7 +163,7 @@ public abstract class Lease {
 
   /** Says that the bytes are the array's from the start, and must not be zeroed. */
   protected final void keepContents() {
-    fresh = false;
+    ownBytes = byteSize;
   }
 
   /** Throws what a claim of the range would throw now. The block is settled. */
@@ -176,10 +188,13 @@ public abstract class Lease {
     return hazards;
   }
 
-  /** Returns true for the first use of the lease alone. */
-  final boolean takeFirstUse() {
-    boolean first = fresh;
-    fresh = false;
-    return first;
+  /** Returns how many bytes, from the first on, an operation has overwritten or zeroed. */
+  final long ownBytes() {
+    return ownBytes;
+  }
+
+  /** Says that an operation will overwrite or zero the bytes from there up to {@code end}. */
+  final void ownUpTo(long end) {
+    ownBytes = end;
   }
 }

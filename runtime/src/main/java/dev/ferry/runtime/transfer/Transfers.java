@@ -198,13 +198,13 @@ public final class Transfers {
     }
   }
 
-  /** Queues the zeroing of a new array. */
-  public void zero(Commands queue, Allocation array) {
-    fill(queue, array.block(), CopyPlan.contiguous(0, 0, array.byteSize()), ZERO);
+  /** Queues the zeroing of some bytes of a new array. */
+  public void zero(Commands queue, Allocation array, long from, long to) {
+    fill(queue, array.block(), CopyPlan.contiguous(from, from, to - from), ZERO);
   }
 
-  /** Zeroes a new, addressable array now. */
-  public static void zeroOnHost(Allocation array) {
-    HostFill.fill(array.block().segment(), CopyPlan.contiguous(0, 0, array.byteSize()), ZERO);
+  /** Zeroes some bytes of a new, addressable array now. */
+  public static void zeroOnHost(Allocation array, long from, long to) {
+    HostFill.fill(array.block().segment(), CopyPlan.contiguous(from, from, to - from), ZERO);
   }
 }
