@@ -209,6 +209,19 @@ final class FoldCode {
         : op(LESS_OR_EQUAL, op(ADD, position.getLast(), count), inputs.extent(position.size() - 2));
   }
 
+  /** Returns how many items the row has from a position on, or {@code most} if that is less. */
+  Value lengthInRow(List<Value> position, Value most) {
+    return position.size() == 1
+        ? most
+        : op(MIN, most, op(SUBTRACT, inputs.extent(position.size() - 2), position.getLast()));
+  }
+
+  /** Returns the position so many items on, which lies in the same row or starts the next. */
+  List<Value> toRowsEnd(List<Value> position, Value distance) {
+    List<Value> none = Collections.nCopies(position.size(), Constant.of(0L));
+    return plus(position, alongRow(none, distance));
+  }
+
   /** Returns the position so many items on, which lies in the same row. */
   List<Value> alongRow(List<Value> position, Value distance) {
     List<Value> next = new ArrayList<>(position);

@@ -181,7 +181,7 @@ public final class Folds {
     Program program =
         isGpu
             ? program(new Purpose("sum on a GPU", true, null, lanes), GpuSummation::program)
-            : program(new Purpose("sum", true, null, lanes), Summation::program);
+            : program(new Purpose("sum", true, null, lanes), CpuSummation::program);
     Level level = new Level(items, run * lanes, lanes, 1, 0, 0);
     int digits = Summation.wordsFor(term.results().getFirst());
     return new Plan(List.of(launch(program, words, level, null)), digits, true);

@@ -5,7 +5,6 @@ import static dev.ferry.compiler.ir.Operator.AND;
 import static dev.ferry.compiler.ir.Operator.BELOW;
 import static dev.ferry.compiler.ir.Operator.EQUAL;
 import static dev.ferry.compiler.ir.Operator.LESS;
-import static dev.ferry.compiler.ir.Operator.MIN;
 import static dev.ferry.compiler.ir.Operator.NEGATE;
 import static dev.ferry.compiler.ir.Operator.NOT;
 import static dev.ferry.compiler.ir.Operator.OR;
@@ -19,10 +18,8 @@ import dev.ferry.ExactSum;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
 import dev.ferry.compiler.ir.Instruction.AtomicAdd;
-import dev.ferry.compiler.ir.Instruction.Clear;
 import dev.ferry.compiler.ir.Instruction.StoreLocal;
 import dev.ferry.compiler.ir.LocalArray;
-import dev.ferry.compiler.ir.Program;
 import dev.ferry.compiler.ir.Type;
 import dev.ferry.compiler.ir.Value;
 import java.math.BigInteger;
@@ -38,7 +35,7 @@ public final class Summation {
   static final long TERMS_BETWEEN_CARRIES = 1 << 10;
 
   static final int DIGIT_BITS = 32;
-  private static final long DIGIT_MASK = 0xffff_ffffL;
+  static final long DIGIT_MASK = 0xffff_ffffL;
   private static final double[] NON_FINITE = {
     Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN
   };
@@ -80,37 +77,7 @@ public final class Summation {
     return sum;
   }
 
-  /** Returns the program in which each item takes a run of terms. */
-  static Program program(FoldCode fold) {
-    Summation sum = new Summation(fold, 0);
-    Value first = Constant.of(0);
-    Value end = Constant.of(sum.digits.length());
-    fold.code.add(new Clear(sum.digits));
-    fold.loop(
-        fold.positionOf(fold.start),
-        position -> fold.op(LESS, position.getFirst(), fold.end),
-        position -> {
-          Value reach = fold.op(ADD, position.getFirst(), TERMS_BETWEEN_CARRIES);
-          List<Value> next = sum.addTerms(position, fold.op(MIN, reach, fold.end));
-          sum.carry(first, end);
-          return next;
-        });
-    sum.publish(first, end);
-    return fold.finish();
-  }
-
-  /** Adds the terms from a position up to the item {@code end}, and returns the next position. */
-  private List<Value> addTerms(List<Value> first, Value end) {
-    return fold.loop(
-        first,
-        position -> fold.op(LESS, position.getFirst(), end),
-        position -> {
-          add(fold.term(position).getFirst());
-          return fold.advance(position, Constant.of(1L));
-        });
-  }
-
-  private void add(Value term) {
+  void add(Value term) {
     if (type.isInteger()) {
       addShifted(fold.wordOf(term), Constant.of(0));
       return;

@@ -85,8 +85,8 @@ class SureFailuresTest {
   }
 
   @SuppressWarnings("LoopConditionChecker") // That is what is tested.
-  private static int spinWhile(int step) {
-    int count = 0;
+  private static int spinWhile(int step, int start) {
+    int count = start;
     while (step != 0) {
       count += step;
     }
@@ -97,18 +97,10 @@ class SureFailuresTest {
   void aHelperThatNeverEndsIsTranslated() {
     try (Device device = Devices.open(Target.CPU);
         DeviceArray<Integer> x = device.allocate(INT32, 2)) {
-      Body1 body =
-          i -> {
-            if (x.get(i) != 0) {
-              x.set(i, spinWhile(1));
-              return;
-            }
-            x.set(i, 7 + spinWhile(0));
-          };
-      device.defaultStream().forEach(2, body);
-      assertEquals(7, x.get(1));
+      device.defaultStream().forEach(2, i -> x.set(i, 7 + spinWhile(0, x.get(i))));
       // It is translated, although no item runs.
-      device.defaultStream().forEach(0, i -> x.set(i, spinWhile(1)));
+      device.defaultStream().forEach(0, i -> x.set(i, spinWhile(1, x.get(i))));
+      assertEquals(7, x.get(1));
     }
   }
 }
