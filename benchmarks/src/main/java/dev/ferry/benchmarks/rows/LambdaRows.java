@@ -1,7 +1,6 @@
 package dev.ferry.benchmarks.rows;
 
 import com.google.common.math.Quantiles;
-import dev.ferry.Capability;
 import dev.ferry.DeviceInfo;
 import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
@@ -34,9 +33,6 @@ final class LambdaRows {
       Need.that(
           _ -> ModuleFinder.ofSystem().find(VECTOR_API).isPresent(),
           "needs a Java that has " + VECTOR_API);
-  private static final Need DOUBLES =
-      (device, _) ->
-          device.unsupportedReason(Capability.FLOAT64_KERNELS).map(why -> "needs doubles: " + why);
 
   private static final Sweep SAXPY = saxpy("saxpy", "Saxpy, 16 Mi floats", 1 << 24, 4);
   private static final Sweep CACHED_SAXPY = saxpy("saxpy-cached", "Saxpy, 512 Ki", 1 << 19, 100);
@@ -56,8 +52,9 @@ final class LambdaRows {
     }
     rows.add(againstArrays(CACHED_SAXPY));
     rows.add(againstArrays(CACHED_STENCIL));
-    rows.add(againstAparapi(SAXPY));
-    rows.add(againstAparapi(STENCIL));
+    for (Sweep sweep : List.of(SAXPY, STENCIL, CACHED_SAXPY, CACHED_STENCIL)) {
+      rows.add(againstAparapi(sweep));
+    }
     rows.add(
         new Race(
             "lambda-numpy",
@@ -97,7 +94,7 @@ final class LambdaRows {
     return new Sweep(
         name,
         work,
-        Need.KERNELS.and(DOUBLES),
+        Need.KERNELS.and(Need.DOUBLES),
         16L * (n - 2) * (n - 2) * (n - 2),
         rig -> new Stencil(rig, rig.size(n, 29), rig.size(sweeps, 2)));
   }
@@ -150,7 +147,7 @@ final class LambdaRows {
     return new Race(
         "lambda-" + method,
         "Dot of 10^6 doubles by " + method,
-        ANY.and(Need.KERNELS).and(DOUBLES),
+        ANY.and(Need.KERNELS).and(Need.DOUBLES),
         16L * DOT_ITEMS,
         List.of(new Baseline("a serial loop", target)),
         rig -> {
