@@ -209,6 +209,11 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
           <configuration>
@@ -325,6 +330,7 @@
             <sourceFileInclude>dev/ferry/interchange/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/mpi/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/spark/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/ferry/spec/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/spi/*.java</sourceFileInclude>
             <sourceFileInclude>dev/ferry/tck/*.java</sourceFileInclude>
           </sourceFileIncludes>

@@ -28,5 +28,31 @@
         <filtering>true</filtering>
       </resource>
     </resources>
+    <plugins>
+      <!-- Javadoc links to the rules as constants, which are written from the specification itself. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <!-- This is the toolchain's, so it may be newer than Maven's own. -->
+              <executable>java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>src/main/generator/WriteRules.java</argument>
+                <argument>../docs/specification.md</argument>
+                <argument>${project.build.directory}/generated-sources/rules</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/rules</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -6,6 +6,7 @@ module dev.ferry {
   requires static org.jspecify;
 
   exports dev.ferry;
+  exports dev.ferry.spec;
   exports dev.ferry.spi;
   exports dev.ferry.internal to
       dev.ferry.runtime;
