@@ -1,6 +1,10 @@
 package dev.ferry;
 
-/** What copies, fills, kernels and the host may do through a view (VIEW-6). */
+/**
+ * What copies, fills, kernels and the host may do through a view ({@link
+ * dev.ferry.spec.Rules#VIEW_6 VIEW-6}). It guards against mistakes only, because a view's {@code
+ * owner()} may allow more than the view does.
+ */
 public enum Access {
   /** Anything. */
   READ_WRITE,

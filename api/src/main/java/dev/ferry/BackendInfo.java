@@ -3,7 +3,7 @@ package dev.ferry;
 import java.util.List;
 import java.util.Optional;
 
-/** A backend on the class or module path: its devices, or why it has none. */
+/** A backend on the class or module path: its devices, or why it has none. No method waits. */
 public interface BackendInfo {
   /** Returns the name that selects it, or the class's name if the provider is broken. */
   String name();

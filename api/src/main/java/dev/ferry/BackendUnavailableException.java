@@ -2,7 +2,10 @@ package dev.ferry;
 
 import org.jspecify.annotations.Nullable;
 
-/** The backend or device that was asked for cannot be used (SELECT-2). */
+/**
+ * The backend or device that was asked for cannot be used ({@link dev.ferry.spec.Rules#SELECT_2
+ * SELECT-2}).
+ */
 public final class BackendUnavailableException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

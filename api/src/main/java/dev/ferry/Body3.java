@@ -4,8 +4,8 @@ import java.io.Serializable;
 
 /**
  * The code of one item of a {@code forEach} over three extents. Ferry compiles it, and never calls
- * it (LAMBDA-1). It is serializable because that is how Java tells where a lambda's code is; what
- * it captures need not be.
+ * it ({@link dev.ferry.spec.Rules#LAMBDA_1 LAMBDA-1}). It is serializable because that is how Java
+ * tells where a lambda's code is; what it captures need not be.
  */
 @FunctionalInterface
 public interface Body3 extends Serializable {

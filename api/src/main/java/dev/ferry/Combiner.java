@@ -4,8 +4,9 @@ import java.io.Serializable;
 
 /**
  * Joins the values of two neighbouring runs of items. It is compiled as a {@link Body1} is, and may
- * read arrays but not write them. The order of the joins is fixed (LAMBDA-5), so it need be neither
- * commutative nor exactly associative.
+ * read arrays but not write them. The order of the joins is fixed ({@link
+ * dev.ferry.spec.Rules#LAMBDA_5 LAMBDA-5}), so it need be neither commutative nor exactly
+ * associative.
  *
  * @param <T> a box such as {@code Double}, or a record of primitives
  */

@@ -2,7 +2,7 @@ package dev.ferry;
 
 /**
  * An element of {@link DataType#COMPLEX64}. Its methods are plain Java, so they work in kernels
- * too.
+ * too. No method waits.
  *
  * @param re the real part, stored first
  * @param im the imaginary part

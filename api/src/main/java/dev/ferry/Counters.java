@@ -3,8 +3,9 @@ package dev.ferry;
 import dev.ferry.Profile.Activity;
 
 /**
- * What a device has been asked to do since it was opened (COUNT-1). An operation counts once its
- * call has queued it, unless it has no elements. The figures do not change after they are taken.
+ * What a device has been asked to do since it was opened ({@link dev.ferry.spec.Rules#COUNT_1
+ * COUNT-1}). An operation counts once its call has queued it, unless it has no elements. The
+ * figures do not change after they are taken. No method waits.
  */
 public interface Counters {
   /** Returns the number of operations of one sort. That of {@code KERNEL} counts launches. */

@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /**
- * The type of an array's elements. They are stored in native byte order.
+ * The type of an array's elements. They are stored in native byte order. No method waits.
  *
  * @param <T> the Java type of one element
  */

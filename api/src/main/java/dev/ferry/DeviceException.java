@@ -3,7 +3,10 @@ package dev.ferry;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A driver reported a failure. Its {@link #device()} can only be closed afterwards (ERROR-2). */
+/**
+ * A driver reported a failure. Its {@link #device()} can only be closed afterwards ({@link
+ * dev.ferry.spec.Rules#ERROR_2 ERROR-2}). No method waits.
+ */
 public final class DeviceException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a device is and can do. It is immutable; backends make one with {@link #builder}. */
+/**
+ * What a device is and can do. It is immutable; backends make one with {@link #builder}. No method
+ * waits.
+ */
 public final class DeviceInfo {
   /** The sort of hardware. */
   public enum Kind {
@@ -80,7 +83,10 @@ public final class DeviceInfo {
     return totalBytes;
   }
 
-  /** Returns the size of the largest device or pinned array (ARRAY-1). */
+  /**
+   * Returns the size of the largest device or pinned array ({@link dev.ferry.spec.Rules#ARRAY_1
+   * ARRAY-1}).
+   */
   public long maxAllocationBytes() {
     return maxAllocationBytes;
   }

@@ -3,7 +3,7 @@ package dev.ferry;
 /**
  * Maths functions that a kernel leaves to its device. They are faster than those of {@link Math},
  * and their last bits differ between devices, so they are outside the promise of one result.
- * Outside a kernel they use {@link Math}.
+ * Outside a kernel they use {@link Math}. No method waits.
  */
 public final class DeviceMath {
   private DeviceMath() {}

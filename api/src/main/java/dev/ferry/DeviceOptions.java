@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Settings for one device. They are immutable: each {@code with} method returns a copy. */
+/**
+ * Settings for one device. They are immutable: each {@code with} method returns a copy. No method
+ * waits.
+ */
 public final class DeviceOptions {
   private final long memoryLimit;
   private final long pinnedLimit;
@@ -51,7 +54,7 @@ public final class DeviceOptions {
         Settings.folder(Settings.DUMP));
   }
 
-  /** Limits the sum of the open device arrays' sizes (MEM-1). */
+  /** Limits the sum of the open device arrays' sizes ({@link dev.ferry.spec.Rules#MEM_1 MEM-1}). */
   public DeviceOptions withMemoryLimit(long bytes) {
     return new DeviceOptions(
         bytes, pinnedLimit, usesPool, keepsAllocationStacks, checksRaces, dumpFolder);
@@ -69,14 +72,18 @@ public final class DeviceOptions {
         memoryLimit, pinnedLimit, false, keepsAllocationStacks, checksRaces, dumpFolder);
   }
 
-  /** Remembers where each array was allocated, for the log of arrays left open (LIFE-5). */
+  /**
+   * Remembers where each array was allocated, for the log of arrays left open ({@link
+   * dev.ferry.spec.Rules#LIFE_5 LIFE-5}).
+   */
   public DeviceOptions withAllocationStacks() {
     return new DeviceOptions(memoryLimit, pinnedLimit, usesPool, true, checksRaces, dumpFolder);
   }
 
   /**
-   * Fails the device when two items of a lambda touch one element and one of them writes it
-   * (LAMBDA-8). Only a device that runs on the host, such as cpu's, can check, and it is then slow.
+   * Fails the device when two items of a lambda touch one element and one of them writes it ({@link
+   * dev.ferry.spec.Rules#LAMBDA_8 LAMBDA-8}). Only a device that runs on the host, such as cpu's,
+   * can check, and it is then slow.
    */
   public DeviceOptions withRaceCheck() {
     return new DeviceOptions(

@@ -4,7 +4,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Device or pinned memory ran out, or reached its limit. The device stays usable (MEM-2).
+ * Device or pinned memory ran out, or reached its limit. The device stays usable ({@link
+ * dev.ferry.spec.Rules#MEM_2 MEM-2}). No method waits.
  *
  * <p>The figures are present when an array was refused, and are those of its kind of memory. They
  * are empty when a driver had no room for something whose size only it knows, such as a kernel.

@@ -11,7 +11,10 @@ public interface Event {
   /** Returns whether the work before this event has finished, without waiting. */
   boolean isDone();
 
-  /** Waits until this event is done. An interrupt is kept for later (ORDER-8). */
+  /**
+   * Waits until this event is done. An interrupt is kept for later ({@link
+   * dev.ferry.spec.Rules#ORDER_8 ORDER-8}).
+   */
   void await();
 
   /**
@@ -21,7 +24,10 @@ public interface Event {
    */
   boolean await(Duration timeout) throws InterruptedException;
 
-  /** Returns a new future that completes with this event. Its callbacks may call Ferry. */
+  /**
+   * Returns a new future that completes with this event. Its callbacks may call Ferry. It does not
+   * wait.
+   */
   CompletableFuture<Void> toFuture();
 
   /**

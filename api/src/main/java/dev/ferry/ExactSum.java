@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A sum of integers, floats or doubles with no rounding, which therefore does not depend on the
- * order of its terms or on how they were split (LAMBDA-6). It is immutable.
+ * order of its terms or on how they were split ({@link dev.ferry.spec.Rules#LAMBDA_6 LAMBDA-6}). It
+ * is immutable. No method waits.
  */
 public final class ExactSum implements Serializable {
   /** The sum of nothing. */

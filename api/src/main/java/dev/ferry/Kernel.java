@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Code to run once for each index {@code i}: see {@link Stream#launch}. It is immutable, works on
  * any device, and is compiled once for each. A device keeps what it compiled until it closes, so
- * pass values that change as scalars, not in the source.
+ * pass values that change as scalars, not in the source. No method waits.
  *
  * {@snippet :
  * Kernel saxpy = Kernel.builder("saxpy")
@@ -113,7 +113,7 @@ public final class Kernel {
   public interface JavaBody {
     /**
      * Runs the items {@code [from, to)}. It may not queue, wait or close through Ferry, and an
-     * exception from it fails the device (ERROR-2).
+     * exception from it fails the device ({@link dev.ferry.spec.Rules#ERROR_2 ERROR-2}).
      */
     void run(Arguments arguments, long from, long to);
   }
@@ -175,8 +175,8 @@ public final class Kernel {
      * index {@code i}, each scalar, and each array as a pointer to its view's elements in storage
      * order. Complex elements have {@code .x} and {@code .y}; {@code int8_t} to {@code uint64_t}
      * are defined; {@code return} ends the item. {@code abs} keeps its argument's type, {@code min}
-     * and {@code max} take mixed types, and {@code long long} has 64 bits. KERNEL-3 says what gives
-     * the same bits everywhere.
+     * and {@code max} take mixed types, and {@code long long} has 64 bits. {@link
+     * dev.ferry.spec.Rules#KERNEL_3 KERNEL-3} says what gives the same bits everywhere.
      */
     public Builder c(String body) {
       cBody = requireNonNull(body, "body");

@@ -5,7 +5,8 @@ import java.util.Optional;
 
 /**
  * A device array in another library's hands, from {@link Stream#lend}. Its memory stays put until
- * the loan is closed, even if the array or its device is closed first (LOAN-1).
+ * the loan is closed, even if the array or its device is closed first ({@link
+ * dev.ferry.spec.Rules#LOAN_1 LOAN-1}).
  *
  * {@snippet :
  * try (Loan loan = stream.lend(x, Access.READ_ONLY)) {
@@ -20,7 +21,7 @@ import java.util.Optional;
 public interface Loan extends NativeScope, AutoCloseable {
   /**
    * Returns the bytes from the array's first element to its last, if the host can address them, as
-   * on cpu. The segment ends with the loan, and is read-only if the loan is.
+   * on cpu. The segment ends with the loan, and is read-only if the loan is. It does not wait.
    */
   Optional<MemorySegment> segment();
 

@@ -2,9 +2,15 @@ package dev.ferry;
 
 import java.util.OptionalLong;
 
-/** A device's memory figures at one moment. Ferry's own staging buffers are not counted. */
+/**
+ * A device's memory figures at one moment. Ferry's own staging buffers are not counted. No method
+ * waits.
+ */
 public interface MemoryStats {
-  /** Returns the sum of the open device arrays' sizes, to which the limit applies (MEM-1). */
+  /**
+   * Returns the sum of the open device arrays' sizes, to which the limit applies ({@link
+   * dev.ferry.spec.Rules#MEM_1 MEM-1}).
+   */
   long usedBytes();
 
   /** Returns the device memory held for arrays, open or cached. */

@@ -10,22 +10,26 @@ import java.util.concurrent.Callable;
  * IllegalArgumentException}, which lists those it does.
  */
 public interface NativeScope {
-  /** Returns the device's context, which on CUDA is current. The raw handle is 0 on cpu. */
+  /**
+   * Returns the device's context, which on CUDA is current. The raw handle is 0 on cpu. It does not
+   * wait.
+   */
   <H> H context(Class<H> type);
 
-  /** Returns the native stream or queue. The raw handle is 0 on cpu. */
+  /** Returns the native stream or queue. The raw handle is 0 on cpu. It does not wait. */
   <H> H stream(Class<H> type);
 
   /**
    * Returns the base of the allocation that holds {@code array}. Pinned arrays, and all arrays on
-   * cpu, also offer {@code MemorySegment.class}.
+   * cpu, also offer {@code MemorySegment.class}. It does not wait.
    *
    * @throws IllegalArgumentException if {@code array} does not lie inside a listed array
    */
   <H> H memory(NdArray<?> array, Class<H> type);
 
   /**
-   * Returns the distance from {@link #memory} to the first element of {@code array}.
+   * Returns the distance from {@link #memory} to the first element of {@code array}. It does not
+   * wait.
    *
    * @throws IllegalArgumentException if {@code array} does not lie inside a listed array
    */
@@ -33,7 +37,8 @@ public interface NativeScope {
 
   /**
    * Returns the device's one object of class {@code key}, such as a BLAS handle. {@code factory}
-   * makes it on first use, and the device closes it after its work and before its context.
+   * makes it on first use, and the device closes it after its work and before its context. It does
+   * not wait for the device, but it does wait for another thread that is making the same object.
    */
   <R extends AutoCloseable> R resource(Class<R> key, Callable<R> factory);
 }

@@ -2,7 +2,10 @@ package dev.ferry;
 
 import java.util.Optional;
 
-/** How a process that MPI or Slurm launched shares its node's devices (SELECT-4). */
+/**
+ * How a process that MPI or Slurm launched shares its node's devices ({@link
+ * dev.ferry.spec.Rules#SELECT_4 SELECT-4}). No method waits.
+ */
 public interface Placement {
   /** Returns this process's rank among those on its node, or 0 with no launcher. */
   int localRank();

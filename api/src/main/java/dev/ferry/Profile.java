@@ -13,13 +13,19 @@ import java.util.List;
  * first 1,000 entries are summed as "(other)".
  */
 public interface Profile extends AutoCloseable {
-  /** Returns the totals for each activity and name, the longest time first. */
+  /**
+   * Returns the totals for each activity and name, the longest time first. It first waits for the
+   * operations that have been recorded.
+   */
   List<Entry> entries();
 
-  /** Returns {@link #entries()} as a table of plain text. */
+  /** Returns {@link #entries()} as a table of plain text. It waits as that method does. */
   String table();
 
-  /** Writes a Chrome trace, which Perfetto opens, with one lane a stream. */
+  /**
+   * Writes a Chrome trace, which Perfetto opens, with one lane for each stream. It first waits for
+   * the operations that have been recorded.
+   */
   void writeTrace(Path file) throws IOException;
 
   /** Stops recording, without waiting. */
@@ -44,7 +50,7 @@ public interface Profile extends AutoCloseable {
     INTEROP
   }
 
-  /** The totals of the operations with one activity and name. */
+  /** The totals of the operations with one activity and name. No method waits. */
   interface Entry {
     /** Returns what the operations did. */
     Activity activity();

@@ -36,7 +36,8 @@ public final class DlPack {
   }
 
   /**
-   * Does what {@link #export(Stream, DeviceArray)} does, in the older struct.
+   * Does what {@link #export(Stream, DeviceArray)} does, in the older struct. It waits for the work
+   * on {@code array}.
    *
    * @throws IllegalArgumentException also if {@code array} is {@code READ_ONLY}, which that struct
    *     cannot say
@@ -85,7 +86,7 @@ public final class DlPack {
    * Returns an array of {@code tensor}'s memory, which is {@code READ_ONLY} if the tensor is. The
    * producer's work on that memory must have finished. Ferry calls the deleter, on any thread,
    * after the array is closed and its work is done. If this method throws, the tensor is still the
-   * caller's.
+   * caller's. It does not wait.
    *
    * @throws IllegalArgumentException if the tensor is not on {@code device}; has another major
    *     version, a type that Ferry lacks, or more than 8 axes; or has strides that are negative or
@@ -97,7 +98,9 @@ public final class DlPack {
     return adopt(device, Form.VERSIONED.at(tensor));
   }
 
-  /** Does what {@link #adopt(Device, MemorySegment)} does, for the older struct. */
+  /**
+   * Does what {@link #adopt(Device, MemorySegment)} does, for the older struct. It does not wait.
+   */
   public static DeviceArray<?> adoptUnversioned(Device device, MemorySegment tensor) {
     return adopt(device, Form.UNVERSIONED.at(tensor));
   }
@@ -124,12 +127,16 @@ public final class DlPack {
         tensor.strides(extents));
   }
 
-  /** Calls the deleter of a tensor that no library has taken over. It must not be used again. */
+  /**
+   * Calls the deleter of a tensor that no library has taken over. It must not be used again. If the
+   * tensor is one that Ferry exported, it does not wait. Otherwise that is up to the producer's
+   * deleter.
+   */
   public static void delete(MemorySegment tensor) {
     Form.VERSIONED.at(tensor).delete();
   }
 
-  /** Does what {@link #delete} does, for the older struct. */
+  /** Does what {@link #delete} does, for the older struct. It waits only if the deleter does. */
   public static void deleteUnversioned(MemorySegment tensor) {
     Form.UNVERSIONED.at(tensor).delete();
   }

@@ -25,7 +25,8 @@ public final class Npy {
   private Npy() {}
 
   /**
-   * Returns a new array on the stream's device, with the file's type, extents, layout and name.
+   * Returns a new array on the stream's device, with the file's type, extents, layout and name. It
+   * returns when it has read the file, and may wait for earlier work on the stream.
    *
    * @throws IOException if the file cannot be read, is damaged, or does not hold numbers
    */
@@ -35,7 +36,8 @@ public final class Npy {
   }
 
   /**
-   * Does what {@link #read(Stream, Path)} does, for a file whose type is known.
+   * Does what {@link #read(Stream, Path)} does, for a file whose type is known. It returns when it
+   * has read the file, and may wait for earlier work on the stream.
    *
    * @throws IllegalArgumentException if the file holds another type
    */
@@ -57,7 +59,9 @@ public final class Npy {
   }
 
   /**
-   * Copies each element of the file to the same index of {@code target}, which is any view.
+   * Copies each element of the file to the same index of {@code target}, which is any view. It
+   * returns when it has read the file, and may wait for earlier work on the stream or on the
+   * target.
    *
    * @throws IllegalArgumentException if the types or extents differ, or {@code target} is {@code
    *     READ_ONLY}
@@ -75,7 +79,8 @@ public final class Npy {
 
   /**
    * Saves {@code array}, which is any view, under exactly the name {@code file}. A column-major
-   * array is saved in Fortran order.
+   * array is saved in Fortran order. It waits for the work that writes the elements, and returns
+   * when the file is complete.
    *
    * @throws IllegalArgumentException if {@code array} is {@code WRITE_ONLY}, or is {@code
    *     BFLOAT16}, which NumPy does not have

@@ -37,14 +37,18 @@ public final class Npz {
 
   private Npz() {}
 
-  /** Returns the names of the file's arrays, in its order, without reading their elements. */
+  /**
+   * Returns the names of the file's arrays, in its order, without reading their elements. It does
+   * not wait for any device.
+   */
   public static List<String> names(Path file) throws IOException {
     return FORMAT.names(file);
   }
 
   /**
    * Returns a new array on the stream's device for each of the file's, by name and in the file's
-   * order. The caller closes each.
+   * order. The caller closes each. It returns when it has read the file, and may wait for earlier
+   * work on the stream.
    *
    * @throws IOException if the file cannot be read or is damaged, or Ferry lacks one of its types
    */
@@ -54,7 +58,8 @@ public final class Npz {
 
   /**
    * Does what {@link #read(Stream, Path)} does for {@code names} alone, in their order. The other
-   * arrays may be of any type.
+   * arrays may be of any type. It returns when it has read the file, and may wait for earlier work
+   * on the stream.
    *
    * @throws IllegalArgumentException if the file lacks one of the names
    */
@@ -64,7 +69,9 @@ public final class Npz {
   }
 
   /**
-   * Copies to each of {@code targets}, which are any views, the file's array of that name.
+   * Copies to each of {@code targets}, which are any views, the file's array of that name. It
+   * returns when it has read the file, and may wait for earlier work on the stream or on the
+   * targets.
    *
    * @throws IllegalArgumentException before anything is copied, if the file lacks a name, or a
    *     target has another type or other extents or is {@code READ_ONLY}
@@ -75,7 +82,8 @@ public final class Npz {
   }
 
   /**
-   * Saves {@code arrays}, which are any views, uncompressed and in the map's order.
+   * Saves {@code arrays}, which are any views, uncompressed and in the map's order. It waits for
+   * the work that writes the elements, and returns when the file is complete.
    *
    * @throws IllegalArgumentException if an array is {@code WRITE_ONLY} or {@code BFLOAT16}, or a
    *     name has a NUL character, at which Python would cut it, or more than 65,000 bytes
@@ -85,7 +93,10 @@ public final class Npz {
     write(stream, arrays, file, ZipEntry.STORED);
   }
 
-  /** Does what {@link #write(Stream, Map, Path)} does, and compresses each array. */
+  /**
+   * Does what {@link #write(Stream, Map, Path)} does, and compresses each array. It waits for the
+   * work that writes the elements, and returns when the file is complete.
+   */
   public static void writeCompressed(
       Stream stream, Map<String, ? extends NdArray<?>> arrays, Path file) throws IOException {
     write(stream, arrays, file, ZipEntry.DEFLATED);

@@ -22,14 +22,18 @@ public final class Safetensors {
 
   private Safetensors() {}
 
-  /** Returns the names of the file's arrays, in its order, without reading their elements. */
+  /**
+   * Returns the names of the file's arrays, in its order, without reading their elements. It does
+   * not wait for any device.
+   */
   public static List<String> names(Path file) throws IOException {
     return FORMAT.names(file);
   }
 
   /**
    * Returns a new array on the stream's device for each of the file's, by name and in the file's
-   * order. The caller closes each.
+   * order. The caller closes each. It returns when it has read the file, and may wait for earlier
+   * work on the stream.
    *
    * @throws IOException if the file cannot be read or is damaged, or Ferry lacks one of its types
    */
@@ -39,7 +43,8 @@ public final class Safetensors {
 
   /**
    * Does what {@link #read(Stream, Path)} does for {@code names} alone, in their order. The other
-   * arrays may be of any type.
+   * arrays may be of any type. It returns when it has read the file, and may wait for earlier work
+   * on the stream.
    *
    * @throws IllegalArgumentException if the file lacks one of the names
    */
@@ -49,7 +54,9 @@ public final class Safetensors {
   }
 
   /**
-   * Copies to each of {@code targets}, which are any views, the file's array of that name.
+   * Copies to each of {@code targets}, which are any views, the file's array of that name. It
+   * returns when it has read the file, and may wait for earlier work on the stream or on the
+   * targets.
    *
    * @throws IllegalArgumentException before anything is copied, if the file lacks a name, or a
    *     target has another type or other extents or is {@code READ_ONLY}
@@ -59,7 +66,10 @@ public final class Safetensors {
     FORMAT.readInto(stream, file, targets);
   }
 
-  /** Returns the text that the file keeps beside its arrays, which may be none. */
+  /**
+   * Returns the text that the file keeps beside its arrays, which may be none. It does not wait for
+   * any device.
+   */
   public static Map<String, String> metadata(Path file) throws IOException {
     return InputFile.read(
         file,
@@ -70,14 +80,18 @@ public final class Safetensors {
         });
   }
 
-  /** Does what {@link #write(Stream, Map, Map, Path)} does, with no metadata. */
+  /**
+   * Does what {@link #write(Stream, Map, Map, Path)} does, with no metadata. It waits for the work
+   * that writes the elements, and returns when the file is complete.
+   */
   public static void write(Stream stream, Map<String, ? extends NdArray<?>> arrays, Path file)
       throws IOException {
     write(stream, arrays, Map.of(), file);
   }
 
   /**
-   * Saves {@code arrays}, which are any views, and {@code metadata}.
+   * Saves {@code arrays}, which are any views, and {@code metadata}. It waits for the work that
+   * writes the elements, and returns when the file is complete.
    *
    * @throws IllegalArgumentException if an array is {@code WRITE_ONLY}; is {@code COMPLEX128},
    *     which the format does not have; or is called {@code __metadata__}

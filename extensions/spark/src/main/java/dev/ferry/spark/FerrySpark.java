@@ -47,7 +47,7 @@ public final class FerrySpark {
 
   /**
    * Does what {@link #withColumns(Dataset, List, StructType, long, BatchFunction)} does, with
-   * batches of 16 MiB.
+   * batches of 16 MiB. It starts no job and does not wait.
    */
   public static Dataset<Row> withColumns(
       Dataset<?> frame, List<String> inputs, StructType outputs, BatchFunction function) {
