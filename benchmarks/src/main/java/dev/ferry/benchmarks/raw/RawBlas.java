@@ -128,7 +128,7 @@ public final class RawBlas {
             "iiilllsllllllslllpp",
             isComplex ? COMPLEX : JAVA_DOUBLE);
     long side = n;
-    MemorySegment queue = rig.own(Arena.ofShared()).allocate(JAVA_LONG);
+    MemorySegment queue = Arena.ofAuto().allocate(JAVA_LONG);
     MemorySegment noEvent = MemorySegment.NULL;
     return scope -> {
       long x = scope.memory(a, Long.class);

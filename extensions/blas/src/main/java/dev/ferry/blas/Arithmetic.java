@@ -1,28 +1,31 @@
 package dev.ferry.blas;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ferry.ComplexDouble;
 import dev.ferry.ComplexFloat;
 import dev.ferry.DataType;
 import dev.ferry.DeviceArray;
-import java.util.Map;
+import java.util.Set;
 
 /**
  * The sums and products of one element type. A kernel that captures one is compiled for its class,
  * so one lambda serves all four types at no cost.
  */
 interface Arithmetic<T> {
-  Map<DataType<?>, Arithmetic<?>> BY_TYPE =
-      Map.of(
-          DataType.FLOAT32, new Floats(),
-          DataType.FLOAT64, new Doubles(),
-          DataType.COMPLEX64, new ComplexFloats(),
-          DataType.COMPLEX128, new ComplexDoubles());
+  Set<DataType<?>> TYPES =
+      Set.of(DataType.FLOAT32, DataType.FLOAT64, DataType.COMPLEX64, DataType.COMPLEX128);
 
-  @SuppressWarnings("unchecked") // The map pairs each type with its own.
+  /** Returns the arithmetic of one of the {@link #TYPES}. */
+  @SuppressWarnings("unchecked") // Each type is paired with its own.
   static <T> Arithmetic<T> of(DataType<T> type) {
-    return (Arithmetic<T>) requireNonNull(BY_TYPE.get(type));
+    Arithmetic<?> own;
+    if (type == DataType.FLOAT32) {
+      own = new Floats();
+    } else if (type == DataType.FLOAT64) {
+      own = new Doubles();
+    } else {
+      own = type == DataType.COMPLEX64 ? new ComplexFloats() : new ComplexDoubles();
+    }
+    return (Arithmetic<T>) own;
   }
 
   T zero();

@@ -16,11 +16,17 @@ import java.util.function.Predicate;
 /** Products by a native library. What is too large for its integers goes to the portable one. */
 final class LibraryCalls implements Multiplier {
   /** Libraries round extents up and add them together in 32 bits, so this leaves them room. */
-  static final long MAX_EXTENT = 1_000_000_000;
+  private static final long MAX_EXTENT = 1_000_000_000;
 
   private final Library library;
+  private final long maxExtent;
 
   LibraryCalls(Library library) {
+    this(library, MAX_EXTENT);
+  }
+
+  LibraryCalls(Library library, long maxExtent) {
+    this.maxExtent = maxExtent;
     this.library = library;
   }
 
@@ -35,7 +41,7 @@ final class LibraryCalls implements Multiplier {
         Math.max(
             Math.max(product.count(), product.depth()),
             Math.max(product.rows(), product.columns()));
-    if (longest > MAX_EXTENT || !isTaken(stream, product)) {
+    if (longest > maxExtent || !isTaken(stream, product)) {
       new Portable().multiply(stream, product);
     }
   }

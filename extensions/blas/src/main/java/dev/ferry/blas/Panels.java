@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  */
 final class Panels {
   /** A panel's row holds two of the widest vectors, which is what one step of a kernel covers. */
-  private static final int ROW_BYTES = 128;
+  private static final long ROW_BYTES = 128;
 
   /** Below these, the copies and the further launches cost more than they save. */
   private static final long MIN_SIDE = 16;

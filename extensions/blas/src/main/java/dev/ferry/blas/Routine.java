@@ -64,7 +64,7 @@ enum Routine {
   private void checkTypes(Product<?> product) {
     if (product.a().type() != product.c().type()
         || product.b().type() != product.c().type()
-        || !Arithmetic.BY_TYPE.containsKey(product.c().type())) {
+        || !Arithmetic.TYPES.contains(product.c().type())) {
       throw refusal(
           "needs three arrays of one type, which is FLOAT32, FLOAT64, COMPLEX64 or COMPLEX128, but"
               + " a is %s, %s is %s and %s is %s. Use convert first",

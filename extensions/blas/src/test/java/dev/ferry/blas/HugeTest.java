@@ -16,6 +16,7 @@ import dev.ferry.Ferry;
 import dev.ferry.HostArray;
 import dev.ferry.Profile.Activity;
 import dev.ferry.Stream;
+import dev.ferry.blas.vendor.OpenBlasProvider;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -76,6 +77,23 @@ class HugeTest {
           .gemv(device.defaultStream(), 1f, column, three, 0f, both.select(0, 1));
       assertEquals(21, both.get(1, FAR - 1));
       assertEquals(0, device.counters().count(Activity.INTEROP));
+    }
+  }
+
+  /** The same with a small limit, which every machine has the memory for. */
+  @Test
+  void eachExtentIsHeldToTheLimit() {
+    Device device = Fixtures.shared("cpu");
+    Fixtures.library(device);
+    Blas blas = new Blas(device, new LibraryCalls(new OpenBlasProvider().load(device.info()), 3));
+    for (int axis = 0; axis <= 4; axis++) {
+      long[] extents = {3, 3, 3, 3, 3};
+      extents[axis] = 4;
+      long calls = device.counters().count(Activity.INTEROP);
+      new Trial<>(device, FLOAT32, Trial.Values.WHOLE, 1)
+          .withAlpha()
+          .anyViews(blas, 3, extents[0], extents[1], extents[2], extents[3]);
+      assertEquals(axis == 4 ? 1 : 0, device.counters().count(Activity.INTEROP) - calls);
     }
   }
 
