@@ -32,6 +32,7 @@ class ArchitectureTest {
 
   @ParameterizedTest(name = "{0} uses at most: {1}")
   @CsvSource({
+    "replay,   device profile memory order",
     "copy,     device transfer profile memory order host plan",
     "kernel,   device memory order host",
     "lambda,   device transfer memory order host plan",

@@ -28,6 +28,7 @@ import dev.ferry.NativeAction;
 import dev.ferry.NativeScope;
 import dev.ferry.NdArray;
 import dev.ferry.Profile;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.Term1;
 import dev.ferry.Term2;
@@ -53,6 +54,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,6 +118,7 @@ class WildArgumentsTest {
   private final Watch watch = new Watch();
   private final Map<String, AssertionError> findings = new TreeMap<>();
   private final Map<Method, Invocation> lastAccepted = new HashMap<>();
+  private boolean isRecording;
   private @TempDir Path folder;
 
   @ParameterizedTest
@@ -127,6 +130,7 @@ class WildArgumentsTest {
     values.add(DeviceInfo.builder("wild", 0, "wild"), Kernel.builder("k"), IDLE);
     values.add((NativeAction) _ -> {}, (Kernel.JavaBody) (_, _, _) -> {});
     values.add((Callable<Arena>) Arena::ofShared);
+    values.add((Consumer<Stream>) this::recordWildly);
     values.add((Runnable) () -> {}, Profile.Activity.UPLOAD);
     try (Device device = target.open(watch, small);
         Device other = Target.CPU.open(watch, small)) {
@@ -166,11 +170,37 @@ class WildArgumentsTest {
     values.add(pinned, pinned.reshape(4, 6), pinned.withAccess(Access.READ_ONLY), pinned.segment());
     values.add(host, device.map(host), array.withAccess(Access.WRITE_ONLY));
     values.add(device.counters());
+    Consumer<Stream> body =
+        stream -> {
+          stream.copy(pinned, array);
+          stream.fill(array, 1);
+        };
+    values.add(device.record(body));
+    try (Recording closed = device.record(body)) {
+      values.add(closed);
+    }
     try (Stream stream = device.newStream("closed");
         DeviceArray<Double> closed = device.allocate(FLOAT64, 24);
         Profile profile = device.startProfile()) {
       values.add(stream, closed, profile);
     }
+  }
+
+  /** What the stream accepts is kept in the recording, which later calls replay. */
+  private void recordWildly(Stream stream) {
+    List<Method> operations =
+        METHODS.stream().filter(method -> method.getDeclaringClass() == Stream.class).toList();
+    isRecording = true;
+    for (int count = 0; count < 20; count++) {
+      Method method = operations.get(random.nextInt(operations.size()));
+      Invocation sound = lastAccepted.get(method);
+      Object[] arguments =
+          sound != null && random.nextBoolean() ? sound.arguments() : arguments(method);
+      call(method, new Invocation(stream, arguments));
+      // The stream is about to close, so it is no model for later calls.
+      lastAccepted.compute(method, (_, _) -> sound);
+    }
+    isRecording = false;
   }
 
   /** Chance would rarely get these past their checks. */
@@ -179,6 +209,9 @@ class WildArgumentsTest {
         Stream.class.getMethod("launch", Kernel.class, long.class, Object[].class),
         new Invocation(
             device.defaultStream(), IDLE, 4L, new Object[] {1, device.allocate(INT32, 4)}));
+    call(
+        Stream.class.getMethod("replay", Recording.class),
+        new Invocation(device.defaultStream(), device.record(this::recordWildly)));
     call(
         DataType.class.getMethod("write", MemorySegment.class, long.class, Object.class),
         new Invocation(INT32, MemorySegment.ofArray(new int[2]), 4L, 1));
@@ -321,6 +354,7 @@ class WildArgumentsTest {
         find(method, arguments, "accepted null", null);
       }
       lastAccepted.put(method, invocation);
+      handOverCopies(method, receiver);
       // A reduction of no items returns one of its arguments, which may be an open device.
       if (!method.getName().equals("reduce")) {
         use(result);
@@ -338,12 +372,22 @@ class WildArgumentsTest {
     }
   }
 
+  /** A copy that was held back (ORDER-9) must not reach the driver during some later call. */
+  private void handOverCopies(Method method, @Nullable Object receiver) {
+    if (receiver instanceof Stream stream && !isRecording) {
+      stream.record();
+    } else if (receiver instanceof Device device && method.getName().equals("copyOf")) {
+      device.defaultStream().record();
+    }
+  }
+
   private void use(@Nullable Object result) {
     switch (result) {
       case Device device -> device.close();
       case Stream stream -> stream.close();
       case Loan loan -> loan.close();
       case NdArray<?> array -> values.keep(array);
+      case Recording recording -> values.keep(recording);
       // A builder takes each name once, so new ones are needed.
       case Kernel.Builder _ -> values.keep(Kernel.builder("k"));
       case null, default -> {}

@@ -16,6 +16,7 @@ import dev.ferry.HostArray;
 import dev.ferry.Layout;
 import dev.ferry.NdArray;
 import dev.ferry.Priority;
+import dev.ferry.Recording;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Proxy;
@@ -84,6 +85,7 @@ final class WildValues {
     }
     add((Object[]) DeviceInfo.Kind.values());
     add(impostor(HostArray.class), impostor(DeviceArray.class), impostor(Event.class));
+    add(impostor(Recording.class));
   }
 
   void add(Object... more) {

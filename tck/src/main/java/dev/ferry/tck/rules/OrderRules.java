@@ -20,6 +20,7 @@ import dev.ferry.tck.rig.Shadowed;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -209,6 +210,25 @@ final class OrderRules {
     rig.copy(device.uploadStream(), source, array);
     rig.copy(device.downloadStream(), array, back);
     rig.probe().release();
+    rig.assertMatchesShadow();
+  }
+
+  @Rule("ORDER-9")
+  void seriesOfSmallCopiesArriveForAnotherStream(Rig rig) {
+    int count = rig.scaled(40, 200, 200);
+    Shadowed<Integer> source = rig.noise(PINNED, INT32, 2L * count + 1, 16);
+    Shadowed<Integer> target = rig.noise(DEVICE, INT32, 3L * count, 16);
+    Shadowed<Integer> seen = rig.noise(DEVICE, INT32, 3L * count, 16);
+    List<Integer> rows = new ArrayList<>();
+    for (int k = 0; k < 2 * count; k++) {
+      rows.add(k < count ? k : 2 * k - count);
+    }
+    Collections.shuffle(rows.subList(count, 2 * count), rig.random());
+    rows.add(rows.get(2 * count - 3));
+    for (int k = 0; k < rows.size(); k++) {
+      rig.copy(rig.device().uploadStream(), source.select(0, k), target.select(0, rows.get(k)));
+    }
+    rig.copy(rig.device().computeStream(), target, seen);
     rig.assertMatchesShadow();
   }
 
