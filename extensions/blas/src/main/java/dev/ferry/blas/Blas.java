@@ -80,7 +80,10 @@ public final class Blas {
     return multiplier.name();
   }
 
-  /** Does {@code gemm(stream, alpha, a, Op.NONE, b, Op.NONE, beta, c)}. */
+  /**
+   * Does {@code gemm(stream, alpha, a, Op.NONE, b, Op.NONE, beta, c)}. It waits only for a library
+   * on cpu.
+   */
   public <T> void gemm(
       Stream stream, T alpha, DeviceArray<T> a, DeviceArray<T> b, T beta, DeviceArray<T> c) {
     gemm(stream, alpha, a, Op.NONE, b, Op.NONE, beta, c);
@@ -113,7 +116,9 @@ public final class Blas {
     run(stream, Routine.GEMM, new Product<>(alpha, a, opA, b, opB, beta, c));
   }
 
-  /** Does {@code gemv(stream, alpha, a, Op.NONE, x, beta, y)}. */
+  /**
+   * Does {@code gemv(stream, alpha, a, Op.NONE, x, beta, y)}. It waits only for a library on cpu.
+   */
   public <T> void gemv(
       Stream stream, T alpha, DeviceArray<T> a, DeviceArray<T> x, T beta, DeviceArray<T> y) {
     gemv(stream, alpha, a, Op.NONE, x, beta, y);
