@@ -48,7 +48,25 @@ final class Services {
    */
   private static ClassLoader loaderFor(Class<?> service) {
     ClassLoader context = Thread.currentThread().getContextClassLoader();
-    return sees(context, service) ? context : service.getClassLoader();
+    return sees(context, service) && !missesModules(context, service)
+        ? context
+        : service.getClassLoader();
+  }
+
+  /**
+   * {@link ServiceLoader} reaches the module path only through a loader's parents. The loader of a
+   * Spark task has none, and delegates by other means.
+   */
+  private static boolean missesModules(@Nullable ClassLoader loader, Class<?> service) {
+    if (service.getModule().getLayer() != ModuleLayer.boot()) {
+      return false;
+    }
+    for (ClassLoader each = loader; each != null; each = each.getParent()) {
+      if (each == service.getClassLoader()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean sees(@Nullable ClassLoader loader, Class<?> type) {
