@@ -11,6 +11,10 @@ module dev.ferry {
   exports dev.ferry.internal to
       dev.ferry.runtime;
 
+  // A kernel may capture a ComplexFloat or a ComplexDouble, whose fields the compiler then reads.
+  opens dev.ferry to
+      dev.ferry.compiler;
+
   uses dev.ferry.spi.Backend;
   uses dev.ferry.internal.Engine;
 }
