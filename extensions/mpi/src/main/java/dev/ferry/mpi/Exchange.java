@@ -61,7 +61,10 @@ public final class Exchange implements AutoCloseable {
     return add(Direction.OUT, peer, source);
   }
 
-  /** Adds a message from rank {@code peer} into {@code target}, as {@link #send} adds one to it. */
+  /**
+   * Adds a message from rank {@code peer} into {@code target}, as {@link #send} adds one to it. It
+   * does not wait.
+   */
   public Exchange receive(NdArray<?> target, int peer) {
     Staging.checkWritable(target);
     return add(Direction.IN, peer, target);

@@ -88,8 +88,7 @@ public final class Grid {
     checkExtents(array, axis -> extent(axis) + 2L * width, "this rank's block with its halo");
     int tag = world.collectives.agreeOnHalo("halo of width " + width + " for " + contents(array));
     List<Parcels.Parcel> parcels = Halo.parcels(partition, world.rank(), array, width);
-    return Exchange.of(
-        world, stream, Parcels.forHalo(world, stream, parcels, tag, "the halo of " + array));
+    return Exchange.of(world, stream, Parcels.forHalo(world, stream, parcels, tag, array));
   }
 
   /**
@@ -114,7 +113,7 @@ public final class Grid {
 
   /**
    * Does what {@link #gather(Stream, NdArray, int)} does, into any view {@code whole} that shares
-   * no bytes with {@code block}. Only the root looks at it; other ranks may pass null.
+   * no bytes with {@code block}. Only the root looks at it; other ranks may pass null. It waits.
    */
   public <T> void gather(Stream stream, NdArray<T> block, @Nullable NdArray<T> whole, int root) {
     checkBlock(stream, block, root);
@@ -173,7 +172,7 @@ public final class Grid {
         });
   }
 
-  /** Returns the extents, the split and the periodic axes. */
+  /** Returns the extents, the split and the periodic axes, without waiting. */
   @Override
   public String toString() {
     return partition.toString();

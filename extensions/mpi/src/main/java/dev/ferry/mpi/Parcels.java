@@ -30,20 +30,14 @@ final class Parcels {
     }
   }
 
-  private record Copy<T>(NdArray<T> source, NdArray<T> target) {
-    void run(Stream stream) {
-      stream.copy(source, target);
-    }
-  }
-
   private final Stream stream;
   private final Buffer buffer;
 
   /** The part of the buffer that holds elements. */
   private final HostArray<Byte> elements;
 
-  private final List<Copy<?>> packs = new ArrayList<>();
-  private final List<Copy<?>> unpacks = new ArrayList<>();
+  private List<Copy<?>> packs = new ArrayList<>();
+  private List<Copy<?>> unpacks = new ArrayList<>();
   private final List<Supplier<Message>> messages = new ArrayList<>();
 
   private Parcels(Stream stream, Buffers buffers, long elementBytes, long envelopeBytes) {
@@ -93,7 +87,9 @@ final class Parcels {
    * Lays out a halo, which has for each neighbour a parcel out and then a parcel in. What a rank
    * sends to itself is unpacked from where it was packed.
    */
-  static Parcels forHalo(World world, Stream stream, List<Parcel> parcels, int tag, String name) {
+  static Parcels forHalo(
+      World world, Stream stream, List<Parcel> parcels, int tag, NdArray<?> array) {
+    String name = "the halo of " + array;
     List<Parcel> stored =
         parcels.stream()
             .filter(one -> one.direction() == OUT || one.peer() != world.rank())
@@ -111,6 +107,11 @@ final class Parcels {
               at -= parcel.byteSize();
             }
             at = made.place(parcel, at);
+          }
+          // Elsewhere each further copy is a call to a driver.
+          if (stream.device().info().backend().equals("cpu")) {
+            made.packs = Copy.inCacheOrder(made.packs, array);
+            made.unpacks = Copy.inCacheOrder(made.unpacks, array);
           }
         });
   }

@@ -162,7 +162,9 @@ public final class World {
     return collectives.agree("sum", part);
   }
 
-  /** Returns an exchange with no messages yet, whose copies go on {@code stream}, at once. */
+  /**
+   * Returns an exchange with no messages yet, whose copies go on {@code stream}, without waiting.
+   */
   public Exchange exchange(Stream stream) {
     Staging.checkUsable(stream);
     mailbox.checkUsable();
@@ -180,6 +182,7 @@ public final class World {
     return new Grid(this, Partition.of(extents.clone(), size()));
   }
 
+  /** Returns the rank and the size, without waiting. */
   @Override
   public String toString() {
     return "rank " + rank() + " of " + size();

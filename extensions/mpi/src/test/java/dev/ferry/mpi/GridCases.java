@@ -77,7 +77,8 @@ final class GridCases {
             Field.of(world, new long[] {2 * n + 1, 2 * n}, 3, 2),
             Field.of(world, new long[] {n + 1, n + 2, n + 3}, 0, 1),
             Field.of(world, new long[] {n + 3, n + 2, n + 1}, 5, 1, 2),
-            Field.of(world, new long[] {2 * n, 2 * n + 1, 2 * n}, 7, 2));
+            Field.of(world, new long[] {2 * n, 2 * n + 1, 2 * n}, 7, 2),
+            Field.of(world, new long[] {61 * n, 53, 2}, 7, 1));
     Stream stream = device.computeStream();
     int form = world.rank();
     for (Field field : fields) {
