@@ -84,23 +84,24 @@ class SureFailuresTest {
     }
   }
 
-  @SuppressWarnings("LoopConditionChecker") // That is what is tested.
-  private static int spinWhile(int step, int start) {
-    int count = start;
-    while (step != 0) {
-      count += step;
+  private static long forEver(long start) {
+    long count = start;
+    while (true) {
+      count++;
     }
-    return count;
   }
 
+  private static int joinForEver(int left, int right) {
+    return (int) forEver(left + right);
+  }
+
+  /** They are translated, although they do not run: there is no item, or nothing to join. */
   @Test
   void aHelperThatNeverEndsIsTranslated() {
-    try (Device device = Devices.open(Target.CPU);
-        DeviceArray<Integer> x = device.allocate(INT32, 2)) {
-      device.defaultStream().forEach(2, i -> x.set(i, 7 + spinWhile(0, x.get(i))));
-      // It is translated, although no item runs.
-      device.defaultStream().forEach(0, i -> x.set(i, spinWhile(1, x.get(i))));
-      assertEquals(7, x.get(1));
+    try (Device device = Devices.open(Target.CPU)) {
+      Stream stream = device.defaultStream();
+      assertEquals(5L, stream.reduce(0, SureFailuresTest::forEver, 5L, Long::sum));
+      assertEquals(7, stream.reduce(1, i -> 7, 0, SureFailuresTest::joinForEver));
     }
   }
 }
