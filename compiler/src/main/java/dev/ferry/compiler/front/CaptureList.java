@@ -116,10 +116,17 @@ final class CaptureList {
   private Operand closure(int source, Object lambda) {
     Method describer = Reflection.describer(lambda);
     SerializedLambda description = Reflection.describe(lambda, describer);
-    int described = ((Outside) add(Way.DESCRIPTION, source, 0, describer, description)).source();
     List<Operand> captured = new ArrayList<>();
-    for (int i = 0; i < description.getCapturedArgCount(); i++) {
-      captured.add(add(Way.CAPTURE, described, i, null, description.getCapturedArg(i)));
+    int count = description.getCapturedArgCount();
+    if (Reflection.capturingFields(lambda, count) instanceof List<Field> fields) {
+      for (int i = 0; i < count; i++) {
+        captured.add(add(Way.FIELD, source, 0, fields.get(i), description.getCapturedArg(i)));
+      }
+    } else {
+      int described = ((Outside) add(Way.DESCRIPTION, source, 0, describer, description)).source();
+      for (int i = 0; i < count; i++) {
+        captured.add(add(Way.CAPTURE, described, i, null, description.getCapturedArg(i)));
+      }
     }
     Class<?> type = lambda.getClass();
     Callee callee =

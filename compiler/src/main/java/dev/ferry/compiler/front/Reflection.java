@@ -11,6 +11,8 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +66,22 @@ final class Reflection {
     } catch (ReflectiveOperationException | IOException e) {
       throw new IllegalStateException("The lambda " + lambda + " does not describe itself", e);
     }
+  }
+
+  /**
+   * Returns the fields in which the JDK keeps a lambda's captures, or null if they are out of
+   * reach. They are quicker to read at each call than a description is to make.
+   */
+  static @Nullable List<Field> capturingFields(Object lambda, int count) {
+    List<Field> fields = new ArrayList<>();
+    while (fields.size() < count) {
+      Field field = field(lambda.getClass(), "arg$" + (fields.size() + 1));
+      if (field == null || !field.trySetAccessible()) {
+        return null;
+      }
+      fields.add(field);
+    }
+    return fields;
   }
 
   /** Returns the field that {@code owner} has or inherits, unless it is one of the JDK's. */
