@@ -36,18 +36,6 @@ public final class ScatterKernel {
   /** On a GPU neighbouring items run together, so they share an entry. */
   private static final int ITEMS_AN_ENTRY_ON_GPU = 32;
 
-  private static final String BODY =
-      """
-      int64_t entry = 3 * (i / %1$s), first = i %% %1$s;
-      int64_t from = table[entry], to = table[entry + 1], size = table[entry + 2];
-      if (((from | to | size) & 3) == 0) {
-        from /= 4; to /= 4; size /= 4;
-        for (int64_t k = first; k < size; k += %1$s) targetWords[to + k] = sourceWords[from + k];
-      } else {
-        for (int64_t k = first; k < size; k += %1$s) targetBytes[to + k] = sourceBytes[from + k];
-      }
-      """;
-
   private final boolean isSupported;
   private final int itemsAnEntry;
   private final Function<Kernel, CompiledKernel> compiler;
@@ -95,6 +83,20 @@ public final class ScatterKernel {
     return false;
   }
 
+  private String body() {
+    return """
+      int64_t entry = 3 * (i / %1$s), first = i %% %1$s;
+      int64_t from = table[entry], to = table[entry + 1], size = table[entry + 2];
+      if (((from | to | size) & 3) == 0) {
+        from /= 4; to /= 4; size /= 4;
+        for (int64_t k = first; k < size; k += %1$s) targetWords[to + k] = sourceWords[from + k];
+      } else {
+        for (int64_t k = first; k < size; k += %1$s) targetBytes[to + k] = sourceBytes[from + k];
+      }
+      """
+        .formatted(itemsAnEntry);
+  }
+
   private void compile() {
     Kernel kernel =
         Kernel.builder("scatter")
@@ -103,7 +105,7 @@ public final class ScatterKernel {
             .in("sourceBytes", INT8)
             .inOut("targetWords", INT32)
             .inOut("targetBytes", INT8)
-            .c(BODY.formatted(itemsAnEntry))
+            .c(body())
             .build();
     try {
       compiled = compiler.apply(kernel);
