@@ -5,15 +5,21 @@ import dev.ferry.Device;
 import dev.ferry.DeviceInfo;
 import dev.ferry.DeviceOptions;
 import dev.ferry.Ferry;
-import dev.ferry.backend.cpu.CpuBackend;
 import dev.ferry.spi.Backend;
 import dev.ferry.spi.Driver;
 import java.util.List;
+import java.util.ServiceLoader;
 
 /** The cpu backend, calling itself a GPU so that exchanges go through queued copies. */
 record Pretender(Backend real) implements Backend {
   static Device open() {
-    return Ferry.open(new Pretender(new CpuBackend()), 0, DeviceOptions.defaults());
+    Backend cpu =
+        ServiceLoader.load(Backend.class).stream()
+            .map(ServiceLoader.Provider::get)
+            .filter(backend -> backend.name().equals("cpu"))
+            .findFirst()
+            .orElseThrow();
+    return Ferry.open(new Pretender(cpu), 0, DeviceOptions.defaults());
   }
 
   @Override
