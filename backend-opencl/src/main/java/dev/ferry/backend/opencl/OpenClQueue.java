@@ -75,21 +75,19 @@ final class OpenClQueue implements CommandQueue {
   public boolean tryCopy(Region from, Region to) {
     Region source = OpenClMemory.inWhole(from);
     Region target = OpenClMemory.inWhole(to);
-    Optional<RectCopy> rect = RectCopy.of(source, target);
-    if (rect.isPresent()
-        && rect.get().isEfficient()
-        && !(slowOddPitches && rect.get().hasManyOddRows())) {
-      rect.get().queue(calls);
-    } else if (isMapped(source) || isMapped(target)) {
-      return false;
-    } else if (!strided.tryCopy(queue, source, target)) {
-      if (rect.isEmpty()) {
-        return false;
-      }
-      rect.get().queue(calls);
+    RectCopy rect = RectCopy.of(source, target).orElse(null);
+    boolean rectIsFast =
+        rect != null && rect.isEfficient() && !(slowOddPitches && rect.hasManyOddRows());
+    boolean taken = rect != null && rectIsFast && rect.tryQueue(calls);
+    if (!taken && !isMapped(source) && !isMapped(target)) {
+      taken =
+          strided.tryCopy(queue, source, target)
+              || (rect != null && !rectIsFast && rect.tryQueue(calls));
     }
-    queue.queued(target.byteSize());
-    return true;
+    if (taken) {
+      queue.queued(target.byteSize());
+    }
+    return taken;
   }
 
   @Override

@@ -8,7 +8,7 @@ enum Quirk {
   /** Two threads at once hang or crash it. */
   ONE_THREAD,
 
-  /** A marker bears the time at which it was sent off, not that at which earlier work ended. */
+  /** A marker may bear a time from before the end of the work that it follows. */
   EARLY_MARKER_TIMES,
 
   /** {@code clEnqueueFillBuffer} has been reported to write other bytes than its pattern. */
@@ -34,6 +34,8 @@ enum Quirk {
       return Set.of(ONE_THREAD);
     } else if (platform.equals("Apple")) {
       return Set.of(UNSOUND_FILLS);
+    } else if (platform.startsWith("NVIDIA")) {
+      return Set.of(EARLY_MARKER_TIMES);
     } else if (platform.startsWith("AMD Accelerated") && kind == Kind.GPU) {
       return Set.of(SLOW_ODD_PITCHES);
     } else if (platform.equals("Portable Computing Language") && kind == Kind.CPU) {

@@ -70,13 +70,12 @@ record RectCopy(OpenClMemory source, Rect from, OpenClMemory target, Rect to, Re
         && size.rowBytes() < LONG_TRANSFER_BYTES;
   }
 
-  void queue(QueueCalls calls) {
+  boolean tryQueue(QueueCalls calls) {
     if (source.isPinned()) {
-      calls.writeRect(source.host().address(), from, target.buffer(), to, size);
+      return calls.tryWriteRect(source.host().address(), from, target.buffer(), to, size);
     } else if (target.isPinned()) {
-      calls.readRect(source.buffer(), from, target.host().address(), to, size);
-    } else {
-      calls.copyRect(source.buffer(), from, target.buffer(), to, size);
+      return calls.tryReadRect(source.buffer(), from, target.host().address(), to, size);
     }
+    return calls.tryCopyRect(source.buffer(), from, target.buffer(), to, size);
   }
 }

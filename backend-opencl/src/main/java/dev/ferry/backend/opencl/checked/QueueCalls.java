@@ -110,10 +110,10 @@ public final class QueueCalls {
     }
   }
 
-  public void writeRect(long host, Rect from, long buffer, Rect to, Rect.Size size) {
+  public boolean tryWriteRect(long host, Rect from, long buffer, Rect to, Rect.Size size) {
     long at = putRects(to, from, size);
     try (var _ = turns.take()) {
-      queued(
+      return queuedUnlessRefused(
           "clEnqueueWriteBufferRect",
           Downcalls.clEnqueueWriteBufferRect(
               queue,
@@ -133,10 +133,10 @@ public final class QueueCalls {
     }
   }
 
-  public void readRect(long buffer, Rect from, long host, Rect to, Rect.Size size) {
+  public boolean tryReadRect(long buffer, Rect from, long host, Rect to, Rect.Size size) {
     long at = putRects(from, to, size);
     try (var _ = turns.take()) {
-      queued(
+      return queuedUnlessRefused(
           "clEnqueueReadBufferRect",
           Downcalls.clEnqueueReadBufferRect(
               queue,
@@ -156,10 +156,10 @@ public final class QueueCalls {
     }
   }
 
-  public void copyRect(long source, Rect from, long target, Rect to, Rect.Size size) {
+  public boolean tryCopyRect(long source, Rect from, long target, Rect to, Rect.Size size) {
     long at = putRects(from, to, size);
     try (var _ = turns.take()) {
-      queued(
+      return queuedUnlessRefused(
           "clEnqueueCopyBufferRect",
           Downcalls.clEnqueueCopyBufferRect(
               queue,
@@ -316,6 +316,15 @@ public final class QueueCalls {
     Status.check(call, status);
     issued.accept(event.get(JAVA_LONG, 0));
     dropWaits();
+  }
+
+  /** Drivers differ on which boxes lie within a buffer. One that refuses a box queues nothing. */
+  private boolean queuedUnlessRefused(String call, int status) {
+    if (status == CL.CL_INVALID_VALUE) {
+      return false;
+    }
+    queued(call, status);
+    return true;
   }
 
   private void acquired(String call, int status) {
