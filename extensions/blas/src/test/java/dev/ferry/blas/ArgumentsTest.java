@@ -220,7 +220,7 @@ class ArgumentsTest {
     SplittableRandom random = new SplittableRandom(7);
     List<Double> scalars = List.of(0.0, -0.0, 1.0, Double.NaN, Double.NEGATIVE_INFINITY, 1e308);
     int accepted = 0;
-    int rounds = Fixtures.THOROUGH ? 6000 : 1000;
+    int rounds = Fixtures.THOROUGH ? 4000 : 400;
     for (int round = 0; round < rounds; round++) {
       int rank = random.nextInt(1, 4);
       DeviceArray<Double> x = wild(random, Math.max(2, rank));

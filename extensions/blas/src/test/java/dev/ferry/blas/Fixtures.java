@@ -2,6 +2,7 @@ package dev.ferry.blas;
 
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Capability;
@@ -65,8 +66,16 @@ final class Fixtures {
 
   /** CLBlast takes seconds to compile each routine for each type. */
   static List<DataType<?>> libraryTypes(Device device) {
-    boolean isBrief = device.info().backend().equals("opencl") && !THOROUGH;
-    return isBrief ? List.of(DataType.COMPLEX64) : types(device);
+    return isOpenCl(device) ? List.of(DataType.COMPLEX64) : types(device);
+  }
+
+  /** Leaves to a thorough build what would have CLBlast compile more than one kernel. */
+  static void needTimeToCompile(Device device) {
+    assumeTrue(THOROUGH || !isOpenCl(device), "It runs long. Add -Dferry.tck.thorough=true.");
+  }
+
+  private static boolean isOpenCl(Device device) {
+    return device.info().backend().equals("opencl");
   }
 
   /** Returns whether a kernel that the device has not met takes it about a second to compile. */

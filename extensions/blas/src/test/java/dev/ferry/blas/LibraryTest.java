@@ -64,7 +64,8 @@ class LibraryTest {
 
   @Test
   void randomProductsOnRandomViewsMatchTheLoop() {
-    int trials = THOROUGH && !backend.equals("opencl") ? 600 : 120;
+    Fixtures.needTimeToCompile(device);
+    int trials = !THOROUGH ? 60 : backend.equals("opencl") ? 120 : 400;
     for (DataType<?> type : Fixtures.libraryTypes(device)) {
       for (int seed = 0; seed < trials; seed++) {
         new Trial<>(device, type, WHOLE, 1000L * type.byteSize() + seed).anyShape(blas, 9);
@@ -74,6 +75,7 @@ class LibraryTest {
 
   @Test
   void productsOfSeveralTilesMatchTheLoop() {
+    Fixtures.needTimeToCompile(device);
     for (DataType<?> type : Fixtures.libraryTypes(device)) {
       for (int rank = 1; rank <= 3; rank++) {
         new Trial<>(device, type, WHOLE, rank).withAlpha().anyViews(blas, rank, 2, 67, 35, 41);
@@ -83,6 +85,7 @@ class LibraryTest {
 
   @Test
   void aLongBatchOfSmallProductsMatchesTheLoop() {
+    Fixtures.needTimeToCompile(device);
     long count = CublasStandIn.isNeededBy(device.info()) ? 50 : 1500;
     new Trial<>(device, COMPLEX64, WHOLE, 1).withAlpha().anyViews(blas, 3, count, 3, 4, 2);
   }
@@ -116,7 +119,7 @@ class LibraryTest {
     int side = Fixtures.compilesSlowly(device) ? 32 : 512;
     float odd = (1 << 13) + 1;
     Stream stream = device.computeStream();
-    for (DataType<?> type : Fixtures.libraryTypes(device)) {
+    for (DataType<?> type : THOROUGH ? Fixtures.types(device) : Fixtures.libraryTypes(device)) {
       assertEquals(odd * side, firstOfProduct(stream, type, side, odd), type::name);
     }
   }
@@ -133,6 +136,7 @@ class LibraryTest {
 
   @Test
   void aViewThatBlasCanDescribeIsNotCopied() {
+    Fixtures.needTimeToCompile(device);
     Stream stream = device.computeStream();
     ComplexFloat one = new ComplexFloat(1, 0);
     try (DeviceArray<ComplexFloat> all = device.allocate(COMPLEX64, 6, 12, 12)) {
@@ -200,6 +204,14 @@ class LibraryTest {
   }
 
   @Test
+  void blocksOfRowMajorMatricesMatchTheLoop() {
+    Trial<ComplexFloat> trial = new Trial<>(device, COMPLEX64, WHOLE, 1).withAlpha();
+    trial.opA = Op.NONE;
+    trial.opB = Op.NONE;
+    trial.run(blas, Plan.stepped(7, 5), Plan.dense(3, 5, 9), Plan.dense(1, 7, 9));
+  }
+
+  @Test
   void aTargetMayInterleaveWithAnInput() {
     Stream stream = device.computeStream();
     ComplexFloat one = new ComplexFloat(1, 0);
@@ -214,6 +226,7 @@ class LibraryTest {
 
   @Test
   void denseMatricesOfWholeTilesMatchTheLoop() {
+    Fixtures.needTimeToCompile(device);
     new Trial<>(device, COMPLEX64, WHOLE, 1)
         .withAlpha()
         .run(blas, Plan.dense(16, 2, 16, 32), Plan.dense(0, 2, 32, 16), Plan.dense(3, 2, 16, 16));

@@ -62,6 +62,7 @@ class NumPyTest {
   @FieldSource(Fixtures.BACKENDS)
   void eachLibraryAgrees(String backend) {
     Device device = Fixtures.shared(backend);
+    Fixtures.needTimeToCompile(device);
     compare(device, Fixtures.library(device), COMPLEX64);
     if (Fixtures.libraryTypes(device).contains(COMPLEX128)) {
       compare(device, Fixtures.library(device), COMPLEX128);

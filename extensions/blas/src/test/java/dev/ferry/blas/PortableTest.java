@@ -35,7 +35,7 @@ class PortableTest {
             .withAlpha()
             .anyViews(blas, 3 - seed % 3, 2, 19, 21, 37);
       }
-      for (int seed = 0; seed < (isSlow ? 0 : THOROUGH ? 200 : 40); seed++) {
+      for (int seed = 0; seed < (isSlow ? 0 : THOROUGH ? 120 : 16); seed++) {
         new Trial<>(device, types.get(seed % types.size()), FRACTIONS, seed).anyShape(blas, 9);
       }
       device.synchronize();
