@@ -10,6 +10,7 @@ import dev.ferry.runtime.host.Workers;
 import dev.ferry.runtime.order.Commands;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A program as JVM bytecode, whose launches are commands that share their tiles among threads. */
 final class HostExecutable implements Executable {
@@ -22,6 +23,9 @@ final class HostExecutable implements Executable {
 
   /** The same, in the grains of a sweep that has no loops. */
   private static final long BRIEF_GRAINS = 6;
+
+  /** After this many launches, of even one item, a program has all the loops that it can have. */
+  private static final long WARM_RUNS = 4096;
 
   private final HostProgram host;
   private final List<ArraySlot> arrays;
@@ -40,15 +44,17 @@ final class HostExecutable implements Executable {
 
   @Override
   public void issue(Commands queue, Invocation invocation) {
-    queue.run(task(invocation));
+    long[] addresses = addressesOf(invocation);
+    queue.run(() -> run(invocation, addresses));
   }
 
   @Override
   public void addTo(Draft draft, Invocation invocation) {
-    draft.add(task(invocation));
+    long[] addresses = addressesOf(invocation);
+    draft.add(checksRaces ? () -> run(invocation, addresses) : new Repeated(invocation, addresses));
   }
 
-  private Runnable task(Invocation invocation) {
+  private long[] addressesOf(Invocation invocation) {
     long[] addresses = new long[arrays.isEmpty() ? 0 : arrays.getLast().index() + 1];
     for (int i = 0; i < arrays.size(); i++) {
       ArraySlot array = arrays.get(i);
@@ -57,7 +63,7 @@ final class HostExecutable implements Executable {
               + invocation.byteOffset(array)
               - MEMORY.address();
     }
-    return () -> run(invocation, addresses);
+    return addresses;
   }
 
   /** Runs a launch whose arrays start at these offsets from {@link HostProgram#ORIGIN}. */
@@ -72,6 +78,10 @@ final class HostExecutable implements Executable {
       sweep = host.sweep(invocation.words(), addresses, invocation.weight(), null);
       share(sweep);
     }
+    throwIfFailed(sweep, invocation);
+  }
+
+  private static void throwIfFailed(Sweep sweep, Invocation invocation) {
     Sweep.Failure failure = sweep.failure();
     if (failure != null) {
       throw invocation.failure(failure.fault(), failure.item(), failure.values());
@@ -103,5 +113,29 @@ final class HostExecutable implements Executable {
     long first = done;
     Workers.forEachRange(tiles - first, 1, (from, to) -> sweep.run(first + from, first + to));
     wasLong = System.nanoTime() - start > 4 * BRIEF_NANOS;
+  }
+
+  /** A launch of a recording, which is not cut into tiles anew each time. */
+  private final class Repeated implements Runnable {
+    private final Invocation invocation;
+    private final long[] addresses;
+    private @Nullable Sweep sweep;
+    private long runs;
+
+    Repeated(Invocation invocation, long[] addresses) {
+      this.invocation = invocation;
+      this.addresses = addresses;
+    }
+
+    @Override
+    public void run() {
+      // A program gets its vector loops only once it has been asked for enough items.
+      if (sweep == null || runs < WARM_RUNS) {
+        runs++;
+        sweep = host.sweep(invocation.words(), addresses, invocation.weight(), null);
+      }
+      share(sweep);
+      throwIfFailed(sweep, invocation);
+    }
   }
 }

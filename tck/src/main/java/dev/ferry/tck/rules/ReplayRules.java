@@ -133,7 +133,7 @@ final class ReplayRules {
     List<Stream> streams = List.of(rig.device().uploadStream(), rig.device().computeStream());
     streams.forEach(rig.probe()::delay);
     for (int round = 0; round < 6; round++) {
-      rig.fill(streams.get(round % 2), array.subBuffer(round * 4, 2), round);
+      rig.fill(streams.get(round % 2), array.subBuffer(round * 4L, 2), round);
       routine.replay(streams.get(1 - round % 2));
       routine.replay(streams.get(round / 3));
       rig.copy(rig.stream(), array, seen.select(0, round));
