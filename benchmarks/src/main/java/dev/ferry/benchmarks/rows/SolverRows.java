@@ -5,6 +5,7 @@ import static dev.ferry.DataType.FLOAT64;
 import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.Stream;
+import dev.ferry.Term3;
 import dev.ferry.benchmarks.harness.Contender;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
@@ -19,8 +20,8 @@ import java.util.stream.IntStream;
 
 /**
  * A whole program: conjugate gradients for {@code A x = b}, where {@code A} is minus the 7-point
- * Laplacian with zeros around the box. An operation is one iteration. Ferry's dot products are
- * exact, and Python's are not.
+ * Laplacian with zeros around the box. An operation is one iteration. Python's dot products round
+ * at every addition, as those by {@code reduce} do, and those by {@code sum} are exact.
  */
 final class SolverRows {
   private static final int SIDE = 64;
@@ -51,27 +52,44 @@ final class SolverRows {
               previous = rr
       """;
 
+  private interface Adder {
+    double add(Stream stream, long n, Term3<Double> term);
+  }
+
   private SolverRows() {}
 
   static List<Row> on(String backend) {
-    Baseline numPy = new Baseline("NumPy, in place", 3);
+    Peer peer = backend.equals("cuda") ? Peer.CUPY : Peer.NUMPY;
+    String python = peer.title() + ", in place";
     return List.of(
-        backend.equals("cuda")
-            ? row(Peer.CUPY, Need.NO_STAND_IN, new Baseline("CuPy, in place"))
-            : row(Peer.NUMPY, Need.real("cpu", "opencl"), numPy));
+        row(
+            "solver",
+            "Conjugate gradients, 64^3, by sum",
+            peer,
+            peer == Peer.NUMPY ? new Baseline(python, 3) : new Baseline(python),
+            (stream, n, term) -> stream.sum(n, n, n, term).doubleValue()),
+        row(
+            "solver-reduce",
+            "The same by reduce",
+            peer,
+            new Baseline(python),
+            (stream, n, term) -> stream.reduce(n, n, n, term, 0.0, Double::sum)));
   }
 
-  private static Row row(Peer peer, Need device, Baseline baseline) {
+  private static Row row(String id, String work, Peer peer, Baseline baseline, Adder adder) {
+    Need device = Need.backend("cpu", "opencl", "cuda").and(Need.NO_STAND_IN);
     return new Race(
-        "solver",
-        "Conjugate gradients, 64^3 doubles",
+        id,
+        work,
         device.and(Need.KERNELS).and(Need.DOUBLES).and(peer.installed()),
         0,
         List.of(baseline),
-        rig -> contenders(rig, peer, rig.size(SIDE, 7), rig.size(ITERATIONS, 3)));
+        rig -> contenders(rig, peer, adder));
   }
 
-  private static List<Contender> contenders(Rig rig, Peer peer, int n, int iterations) {
+  private static List<Contender> contenders(Rig rig, Peer peer, Adder adder) {
+    int n = rig.size(SIDE, 7);
+    int iterations = rig.size(ITERATIONS, 3);
     double[] numbers = rig.gaussians(n * n * n);
     double[] expected = reference(numbers, n, iterations);
     HostArray<Double> source = HostArray.of(numbers).reshape(n, n, n);
@@ -89,13 +107,13 @@ final class SolverRows {
     return List.of(
         new Contender(
             iterations,
-            () -> solve(rig.stream(), b, x, iterations),
+            () -> solve(rig.stream(), adder, b, x, iterations),
             () -> Rig.expectNear(expected, MemorySegment.ofArray(x.toDoubleArray()), 1e-9)),
         new Contender(iterations, python.work(), python.check()));
   }
 
   private static void solve(
-      Stream stream, DeviceArray<Double> b, DeviceArray<Double> x, int iterations) {
+      Stream stream, Adder adder, DeviceArray<Double> b, DeviceArray<Double> x, int iterations) {
     long n = b.extent(0);
     stream.fill(x, 0.0);
     try (DeviceArray<Double> r = stream.copyOf(b);
@@ -104,11 +122,11 @@ final class SolverRows {
       DeviceArray<Double> p = rimmed.slice(0, 1, n + 1).slice(1, 1, n + 1).slice(2, 1, n + 1);
       double previous = Double.POSITIVE_INFINITY;
       for (int iteration = 0; iteration < iterations; iteration++) {
-        double rr = stream.sum(n, n, n, (i, j, k) -> r.get(i, j, k) * r.get(i, j, k)).doubleValue();
+        double rr = adder.add(stream, n, (i, j, k) -> r.get(i, j, k) * r.get(i, j, k));
         double c = rr / previous;
         stream.forEach(n, n, n, (i, j, k) -> p.set(i, j, k, r.get(i, j, k) + c * p.get(i, j, k)));
         stream.forEach(n, n, n, (i, j, k) -> q.set(i, j, k, stencil(rimmed, i + 1, j + 1, k + 1)));
-        double pq = stream.sum(n, n, n, (i, j, k) -> p.get(i, j, k) * q.get(i, j, k)).doubleValue();
+        double pq = adder.add(stream, n, (i, j, k) -> p.get(i, j, k) * q.get(i, j, k));
         double a = rr / pq;
         stream.forEach(n, n, n, (i, j, k) -> x.set(i, j, k, x.get(i, j, k) + a * p.get(i, j, k)));
         stream.forEach(n, n, n, (i, j, k) -> r.set(i, j, k, r.get(i, j, k) - a * q.get(i, j, k)));
