@@ -23,7 +23,8 @@ int cuMemcpyHtoDAsync_v2(uint64_t target, const void *source, size_t bytes, void
 int cuStreamSynchronize(void *stream);
 
 /* Tests read and set these. */
-atomic_int version = 130100, created, destroyed, stream_changes, products, shortages, next_status;
+atomic_int version = 130100, created, destroyed, stream_changes, slow_products;
+atomic_int shortages, next_status;
 
 typedef struct {
   void *context, *stream;
@@ -75,7 +76,7 @@ static float tf32(float value) {
   return value;
 }
 
-/* As with NVIDIA_TF32_OVERRIDE=1, only the pedantic mode keeps a float's precision. */
+/* As in cuBLAS 13.1 with NVIDIA_TF32_OVERRIDE=1, only the pedantic mode keeps a float's bits. */
 static double complex operand(Handle *handle, Type type, Matrix *matrix, size_t row, size_t column) {
   size_t at = matrix->op == OP_N ? row + column * matrix->leading : column + row * matrix->leading;
   double complex value = get(type, matrix->copy, at);
@@ -109,6 +110,8 @@ static int multiply(Handle *handle, Type type, int count, int m, int n, int k, c
     return INVALID_VALUE;
   }
   if (atomic_flag_test_and_set(&handle->is_busy)) return FAILED;
+  /* The pedantic mode costs doubles a quarter of their speed on an H200, and gains them nothing. */
+  slow_products += (type == D || type == Z) && (handle->math & 15) == PEDANTIC_MATH;
   double complex scale = get(type, alpha, 0), keep = get(type, beta, 0);
   int failed = 0;
   for (int p = 0; p < count && !failed; p++) {
@@ -133,7 +136,6 @@ static int multiply(Handle *handle, Type type, int count, int m, int n, int k, c
   for (int i = 0; i < 3; i++) {
     if (copies[i]) cuMemFreeHost(copies[i]);
   }
-  products++;
   atomic_flag_clear(&handle->is_busy);
   return failed ? FAILED : SUCCESS;
 }
@@ -210,7 +212,7 @@ int cublasDestroy_v2(Handle *handle) {
 }
 
 int cublasSetStream_v2(Handle *handle, void *stream) {
-  if (handle->stream && handle->stream != stream) stream_changes++;
+  if (handle->stream) stream_changes++;
   handle->stream = stream;
   return SUCCESS;
 }

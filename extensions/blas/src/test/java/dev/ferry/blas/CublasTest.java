@@ -63,6 +63,7 @@ class CublasTest {
     assertEquals(10, pair.get(1, 0, 0));
     assertEquals(2, CublasStandIn.get("created"));
     assertEquals(0, CublasStandIn.get("stream_changes"));
+    assertEquals(0, CublasStandIn.get("slow_products"));
     assertEquals(0, CublasStandIn.get("destroyed"));
     close();
     assertEquals(2, CublasStandIn.get("destroyed"));
