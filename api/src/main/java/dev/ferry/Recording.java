@@ -19,12 +19,13 @@ package dev.ferry;
  * streams.
  */
 public interface Recording extends AutoCloseable {
-  /** Returns the device whose streams can replay it. */
+  /** Returns the device whose streams can replay it. It does not wait. */
   Device device();
 
   /**
    * Releases what the driver holds for it, without waiting. The replays that were already called
-   * still finish (REPLAY-3). Closing twice does nothing, and closing the device releases it too.
+   * still finish ({@link dev.ferry.spec.Rules#REPLAY_3 REPLAY-3}). Closing twice does nothing, and
+   * closing the device releases it too.
    */
   @Override
   void close();

@@ -15,7 +15,8 @@ public interface Backend {
   String name();
 
   /**
-   * Returns the devices, each at its own index, best first. It prints nothing (SELECT-3).
+   * Returns the devices, each at its own index, best first. It prints nothing ({@link
+   * dev.ferry.spec.Rules#SELECT_3 SELECT-3}).
    *
    * @throws dev.ferry.BackendUnavailableException with one line on why there are none, and what to
    *     do

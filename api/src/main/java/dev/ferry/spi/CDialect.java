@@ -6,8 +6,9 @@ import dev.ferry.Kernel.Parameter;
 
 /**
  * Writes the source around a kernel's C body, so that the body means the same to every compiler
- * (KERNEL-3). A backend supplies only the entry point, which calls {@code ferry_item} once for each
- * item, with the 64-bit index and then the kernel's arguments.
+ * ({@link dev.ferry.spec.Rules#KERNEL_3 KERNEL-3}). A backend supplies only the entry point, which
+ * calls {@code ferry_item} once for each item, with the 64-bit index and then the kernel's
+ * arguments.
  *
  * {@snippet :
  * String source = CDialect.OPENCL_C.source(kernel, """

@@ -20,10 +20,16 @@ public interface CommandQueue extends AutoCloseable {
   /** Queues a copy of {@code byteSize} bytes, at any alignment. */
   void copy(Memory source, long sourceOffset, Memory target, long targetOffset, long byteSize);
 
-  /** Returns a marker behind the commands so far, and makes sure that they will start. */
+  /**
+   * Returns a marker behind the commands so far, and makes sure that they will start. It should not
+   * wait for them.
+   */
   Marker record();
 
-  /** Holds later commands until a marker of another of this driver's queues is done. */
+  /**
+   * Holds later commands until a marker of another of this driver's queues is done. The caller
+   * should not wait.
+   */
   void waitFor(Marker marker);
 
   /**

@@ -2,7 +2,8 @@ package dev.ferry.spi;
 
 /**
  * Where a {@link Memory} starts, in terms that hold for the whole process. Ferry compares locations
- * so that it never takes the same bytes for two arrays (ADOPT-3).
+ * so that it never takes the same bytes for two arrays ({@link dev.ferry.spec.Rules#ADOPT_3
+ * ADOPT-3}).
  */
 public final class Location {
   private final long buffer;

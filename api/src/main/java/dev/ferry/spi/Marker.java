@@ -6,7 +6,10 @@ package dev.ferry.spi;
  * and neither hangs.
  */
 public interface Marker extends AutoCloseable {
-  /** Returns whether the earlier commands have finished. Asking again must in the end give true. */
+  /**
+   * Returns whether the earlier commands have finished. Asking again must in the end give true. It
+   * does not wait.
+   */
   boolean isDone();
 
   /**
