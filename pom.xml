@@ -35,6 +35,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <auto-service.version>1.1.1</auto-service.version>
+    <!-- Runs the programs that write source code. -->
+    <generator.java>${java.home}/bin/java</generator.java>
     <!-- Further JVM options for a module's tests. -->
     <test.jvm.options/>
     <!-- For those options: a quick run is over before the optimising compiler has paid for itself. -->
@@ -372,6 +374,8 @@
         <jdk>(,25)</jdk>
       </activation>
       <properties>
+        <!-- A bare name is looked up in the toolchain. -->
+        <generator.java>java</generator.java>
         <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
       <build>

@@ -40,8 +40,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <!-- This is the toolchain's, so it may be newer than Maven's own. -->
-              <executable>java</executable>
+              <executable>${generator.java}</executable>
               <arguments>
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>src/main/generator/WriteRules.java</argument>
