@@ -2,9 +2,11 @@ package dev.ferry.runtime.lambda;
 
 import com.google.common.collect.MapMaker;
 import dev.ferry.Capability;
+import dev.ferry.DeviceInfo;
 import dev.ferry.compiler.c.CKernel;
 import dev.ferry.compiler.c.CPrinter;
 import dev.ferry.compiler.c.Style;
+import dev.ferry.compiler.fold.Processor;
 import dev.ferry.compiler.ir.Program;
 import dev.ferry.runtime.device.DeviceState;
 import java.util.Map;
@@ -33,6 +35,15 @@ final class CompiledTarget implements Target {
     this.dump = dump;
     style = Style.of(device.info());
     ledgers = new Ledgers(device.allocator());
+  }
+
+  /** Returns what runs the folds of a device that compiles C. */
+  static Processor processorOf(DeviceInfo device) {
+    // Ferry's own CUDA backend gives each aligned group of 32 items to one warp.
+    if (device.backend().equals("cuda")) {
+      return Processor.WARPS;
+    }
+    return Style.of(device) == Style.RUNS ? Processor.CPU_DRIVER : Processor.GPU;
   }
 
   @Override

@@ -35,7 +35,7 @@ public final class Lambdas {
       processor = Processor.JVM;
       target = dump.around(new HostTarget(options.checksRaces()));
     } else {
-      processor = Processor.of(device.info());
+      processor = CompiledTarget.processorOf(device.info());
       target = dump.around(new CompiledTarget(device, dump::writeC));
     }
   }
