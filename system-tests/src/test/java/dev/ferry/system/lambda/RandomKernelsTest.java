@@ -30,6 +30,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RandomKernelsTest {
   private static final int KERNELS = Integer.getInteger("kernels", Run.times(24, 90, 150));
 
+  /** Few random kernels can run in vectors, so it takes this many to meet some. */
+  private static final int KERNELS_IN_VECTORS = Math.max(KERNELS, 90);
+
   /** A driver takes about a second for each. */
   private static final int KERNELS_ON_DRIVERS = Integer.getInteger("kernels", Run.times(2, 9, 6));
 
@@ -39,7 +42,7 @@ class RandomKernelsTest {
   static void writeKernels() throws IOException {
     RandomGenerator seeds = new SplittableRandom(Run.SEED);
     Map<String, String> sources = new HashMap<>();
-    for (int k = 0; k < KERNELS; k++) {
+    for (int k = 0; k < KERNELS_IN_VECTORS; k++) {
       Style style = k % 3 == 1 ? Style.STRAIGHT : Style.TANGLED;
       sources.put("Kernel" + k, RandomKernel.source("Kernel" + k, seeds.nextLong(), style, ""));
     }
@@ -56,14 +59,12 @@ class RandomKernelsTest {
 
   @Test
   void cpuWithVectorsAgreesWithThePlainLoop() throws Exception {
-    // Few random kernels can run in vectors, so it takes this many to meet some.
-    int kernels = Math.max(KERNELS, 90);
     assertEquals(
-        kernels + " kernels agree",
+        KERNELS_IN_VECTORS + " kernels agree",
         Jvm.fresh()
             .in(folder)
             .options("--add-modules", "jdk.incubator.vector", "-Xlog:class+load:file=loaded.txt")
-            .run(OnCpu.class, folder.toString(), "" + kernels, "" + Run.SEED)
+            .run(OnCpu.class, folder.toString(), "" + KERNELS_IN_VECTORS, "" + Run.SEED)
             .lines()
             .getLast());
     assertTrue(
