@@ -13,6 +13,7 @@ import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
 import dev.ferry.Stream;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -61,6 +62,12 @@ public final class Rig implements AutoCloseable {
   public <C extends AutoCloseable> C own(C resource) {
     owned.push(resource);
     return resource;
+  }
+
+  /** Returns a new arena that is closed with this rig. */
+  @SuppressWarnings("MustBeClosedChecker")
+  public Arena arena() {
+    return own(Arena.ofShared());
   }
 
   /** Returns new random bytes. */

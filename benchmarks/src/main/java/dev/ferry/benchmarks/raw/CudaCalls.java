@@ -8,7 +8,6 @@ import dev.ferry.benchmarks.harness.Masks;
 import dev.ferry.benchmarks.harness.Need;
 import dev.ferry.benchmarks.harness.Rig;
 import dev.ferry.benchmarks.harness.Uploads;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -89,7 +88,7 @@ public final class CudaCalls implements RawCalls {
                 .toArray(),
             IntStream.range(0, count).mapToLong(_ -> Uploads.BYTES).toArray(),
             stream,
-            rig.own(Arena.ofShared()));
+            rig.arena());
     return queued(count, call, uploads.expected(), buffer);
   }
 

@@ -84,7 +84,7 @@ final class CudaFlip {
 
   /** Returns the same through a bare downcall. */
   IntConsumer bare(CUdeviceptr y) {
-    Arena arena = rig.own(Arena.ofShared());
+    Arena arena = rig.arena();
     MemorySegment a = arena.allocate(JAVA_INT);
     MemorySegment array = arena.allocateFrom(JAVA_LONG, handle(y));
     long parameters = arena.allocateFrom(JAVA_LONG, a.address(), array.address()).address();
