@@ -26,19 +26,59 @@ record RunMover(MemorySegment source, MemorySegment target, Axis row, Axis colum
     }
   }
 
+  /** Each width has its own loop: with a call in it, a loop checks its segments at every step. */
   private void line(long from, long to, Axis axis, int count, int runBytes) {
-    long sourceStride = axis.sourceStride();
-    long targetStride = axis.targetStride();
-    for (int i = 0; i < count; i++) {
-      long s = from + i * sourceStride;
-      long t = to + i * targetStride;
-      switch (runBytes) {
-        case 1 -> target.set(JAVA_BYTE, t, source.get(JAVA_BYTE, s));
-        case 2 -> target.set(JAVA_SHORT_UNALIGNED, t, source.get(JAVA_SHORT_UNALIGNED, s));
-        case 4 -> target.set(JAVA_INT_UNALIGNED, t, source.get(JAVA_INT_UNALIGNED, s));
-        case 8 -> target.set(JAVA_LONG_UNALIGNED, t, source.get(JAVA_LONG_UNALIGNED, s));
-        default -> MemorySegment.copy(source, s, target, t, runBytes);
+    switch (runBytes) {
+      case 1 -> bytes(from, to, axis, count);
+      case 2 -> shorts(from, to, axis, count);
+      case 4 -> ints(from, to, axis, count);
+      case 8 -> longs(from, to, axis, count);
+      default -> {
+        for (int i = 0; i < count; i++) {
+          MemorySegment.copy(
+              source,
+              from + i * axis.sourceStride(),
+              target,
+              to + i * axis.targetStride(),
+              runBytes);
+        }
       }
+    }
+  }
+
+  private void bytes(long from, long to, Axis axis, int count) {
+    for (int i = 0; i < count; i++) {
+      target.set(
+          JAVA_BYTE,
+          to + i * axis.targetStride(),
+          source.get(JAVA_BYTE, from + i * axis.sourceStride()));
+    }
+  }
+
+  private void shorts(long from, long to, Axis axis, int count) {
+    for (int i = 0; i < count; i++) {
+      target.set(
+          JAVA_SHORT_UNALIGNED,
+          to + i * axis.targetStride(),
+          source.get(JAVA_SHORT_UNALIGNED, from + i * axis.sourceStride()));
+    }
+  }
+
+  private void ints(long from, long to, Axis axis, int count) {
+    for (int i = 0; i < count; i++) {
+      target.set(
+          JAVA_INT_UNALIGNED,
+          to + i * axis.targetStride(),
+          source.get(JAVA_INT_UNALIGNED, from + i * axis.sourceStride()));
+    }
+  }
+
+  private void longs(long from, long to, Axis axis, int count) {
+    for (int i = 0; i < count; i++) {
+      target.set(
+          JAVA_LONG_UNALIGNED,
+          to + i * axis.targetStride(),
+          source.get(JAVA_LONG_UNALIGNED, from + i * axis.sourceStride()));
     }
   }
 }
