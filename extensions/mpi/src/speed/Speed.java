@@ -12,8 +12,9 @@ import dev.ferry.mpi.Grid;
 import dev.ferry.mpi.Mpi;
 import dev.ferry.mpi.World;
 import java.util.Locale;
+import java.util.stream.LongStream;
 
-/** What speed.c measures, on two ranks. Each line is a name and the best batch's microseconds. */
+/** What speed.c measures, on two ranks. Each line is a name and the median microseconds a call. */
 record Speed(World world, Device device, double seconds) {
   private static final int SIDE = 128;
 
@@ -22,8 +23,10 @@ record Speed(World world, Device device, double seconds) {
         world -> {
           try (Device device = Ferry.open()) {
             Speed speed = new Speed(world, device, Double.parseDouble(arguments[0]));
-            speed.pingPong("small", 8, 50);
-            speed.pingPong("large", 1 << 20, 5);
+            speed.pingPong("small", 8, 8, 50);
+            speed.pingPong("large", 1 << 20, 1 << 20, 5);
+            // The cpu backend asks for huge pages from this size on.
+            speed.pingPong("huge", 2 << 20, 1 << 20, 5);
             speed.halo();
             ExactSum part = ExactSum.of(1.0 / 3);
             speed.measure("sum", () -> world.sum(part), 50, 1);
@@ -31,9 +34,10 @@ record Speed(World world, Device device, double seconds) {
         });
   }
 
-  private void pingPong(String name, int byteSize, int batch) {
+  private void pingPong(String name, int arrayBytes, int messageBytes, int batch) {
     Stream stream = device.defaultStream();
-    try (HostPinnedArray<Byte> message = device.allocatePinned(INT8, byteSize)) {
+    try (HostPinnedArray<Byte> array = device.allocatePinned(INT8, arrayBytes)) {
+      HostPinnedArray<Byte> message = array.subBuffer(0, messageBytes);
       stream.fill(message, (byte) 1);
       Runnable roundTrip =
           () -> {
@@ -64,8 +68,9 @@ record Speed(World world, Device device, double seconds) {
     }
   }
 
+  /** The first half of the time warms up. */
   private void measure(String name, Runnable call, int batch, double share) {
-    long best = Long.MAX_VALUE;
+    LongStream.Builder times = LongStream.builder();
     long end = System.nanoTime() + (long) (seconds * 1e9);
     for (boolean more = true; more; ) {
       long start = System.nanoTime();
@@ -73,11 +78,14 @@ record Speed(World world, Device device, double seconds) {
         call.run();
       }
       long now = System.nanoTime();
-      best = Math.min(best, now - start);
-      more = world.sum(ExactSum.of(now < end ? 0 : 1)).equals(ExactSum.ZERO);
+      if (end - now < seconds * 1e9 / 2) {
+        times.add(now - start);
+      }
+      more = world.sum(ExactSum.of(now < end || world.rank() > 0 ? 0 : 1)).equals(ExactSum.ZERO);
     }
     if (world.rank() == 0) {
-      System.out.printf(Locale.ROOT, "%s %.3f%n", name, best * share / batch / 1e3);
+      long[] sorted = times.build().sorted().toArray();
+      System.out.printf(Locale.ROOT, "%s %.3f%n", name, sorted[sorted.length / 2] * share / batch / 1e3);
     }
   }
 }

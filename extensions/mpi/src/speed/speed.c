@@ -1,10 +1,11 @@
-/* What Speed.java measures, in C on two ranks. Each line is a name and the best batch's microseconds a call. */
+/* What Speed.java measures, in C on two ranks. Each line is a name and the median microseconds a call. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { SIDE = 128, RIMMED = SIDE + 2, DIRECTIONS = 27, STILL = 13 };
+enum { SIDE = 128, RIMMED = SIDE + 2, DIRECTIONS = 27, STILL = 13, HUGE_PAGE = 2 << 20, MOST_BATCHES = 1 << 20 };
 
 static int rank;
 static double seconds;
@@ -13,18 +14,34 @@ static int message_bytes;
 static double *field;
 static MPI_Datatype edge[DIRECTIONS], rim[DIRECTIONS], slab_edge[6], slab_rim[6];
 
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The first half of the time warms up. */
 static void measure(const char *name, void (*call)(void), int batch, double share) {
-  double best = 1e30, end = MPI_Wtime() + seconds;
+  static double times[MOST_BATCHES];
+  int count = 0;
+  double end = MPI_Wtime() + seconds;
   for (int more = 1; more;) {
     double start = MPI_Wtime();
     for (int k = 0; k < batch; k++) call();
     double now = MPI_Wtime();
-    if (now - start < best) best = now - start;
-    more = now < end;
+    if (now > end - seconds / 2) times[count++] = now - start;
+    more = now < end && count < MOST_BATCHES;
     MPI_Bcast(&more, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
   }
-  if (rank == 0) printf("%s %.3f\n", name, best / batch * share * 1e6);
+  qsort(times, count, sizeof *times, ascending);
+  if (rank == 0) printf("%s %.3f\n", name, times[count / 2] / batch * share * 1e6);
+}
+
+/* The size of the pages matters, so C tries both. Its best halo counts. */
+static void *allocate(size_t bytes, int advice) {
+  size_t rounded = (bytes / HUGE_PAGE + 1) * HUGE_PAGE;
+  void *memory = aligned_alloc(HUGE_PAGE, rounded);
+  madvise(memory, rounded, advice);
+  return memset(memory, 1, rounded);
 }
 
 static void ping_pong(void) {
@@ -77,9 +94,6 @@ int main(int count, char **arguments) {
   MPI_Init(&count, &arguments);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   seconds = atof(arguments[1]);
-  message = memset(aligned_alloc(4096, 1 << 20), 1, 1 << 20);
-  size_t field_bytes = sizeof(double) * RIMMED * RIMMED * RIMMED;
-  field = memset(malloc(field_bytes), 1, field_bytes);
   for (int d = 0; d < DIRECTIONS; d++) {
     int steps[3] = {d / 9 - 1, d / 3 % 3 - 1, d % 3 - 1};
     edge[d] = layer(steps, 1, 0);
@@ -91,12 +105,17 @@ int main(int count, char **arguments) {
     slab_edge[side] = layer(steps, 1, side / 2);
     slab_rim[side] = layer(steps, 0, side / 2);
   }
+  for (int huge = 0; huge < 2; huge++) {
+    int advice = huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE;
+    message_bytes = 1 << 20;
+    message = allocate(message_bytes, advice);
+    field = allocate(sizeof(double) * RIMMED * RIMMED * RIMMED, advice);
+    measure(huge ? "huge" : "large", ping_pong, 5, 0.5);
+    measure("halo", halo_at_once, 2, 1);
+    measure("halo", halo_by_axis, 2, 1);
+  }
   message_bytes = 8;
   measure("small", ping_pong, 50, 0.5);
-  message_bytes = 1 << 20;
-  measure("large", ping_pong, 5, 0.5);
-  measure("halo", halo_at_once, 2, 1);
-  measure("halo", halo_by_axis, 2, 1);
   measure("sum", sum, 50, 1);
   MPI_Finalize();
   return 0;
