@@ -22,6 +22,8 @@ final class Collectives {
 
   private static final long CHAIN_PIECE_BYTES = 128 << 10;
 
+  final Tags haloTags = Tags.forHalos();
+
   private final ReentrantLock turn = new ReentrantLock();
   private final Mailbox mailbox;
   private final Buffers buffers;
@@ -72,12 +74,24 @@ final class Collectives {
     }
   }
 
-  /** Returns a tag for the halo that all ranks are making with {@code call}. */
+  /**
+   * Takes a tag for the halo that all ranks are making with {@code call}. Each rank closes its
+   * halos when it likes, so they vote until they find one that none of them still has.
+   */
   int agreeOnHalo(String call) {
     turn.lock();
     try {
-      agree(call, ExactSum.ZERO);
-      return Tags.halo(halos++);
+      for (int tries = 0; tries < Tags.RANGE; tries++) {
+        int tag = haloTags.at(halos);
+        ExactSum holders = agree(call, ExactSum.of(haloTags.isLent(tag) ? 1 : 0));
+        halos++;
+        if (holders.equals(ExactSum.ZERO)) {
+          haloTags.take(tag);
+          return tag;
+        }
+      }
+      throw new IllegalStateException(
+          "At most %s halos can be open at once. Close those that are done".formatted(Tags.RANGE));
     } finally {
       turn.unlock();
     }

@@ -7,6 +7,7 @@ import dev.ferry.mpi.Message.Direction;
 import dev.ferry.mpi.Parcels.Parcel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,7 @@ public final class Exchange implements AutoCloseable {
   private final Object lock = new Object();
   private final World world;
   private final Stream stream;
+  private final Runnable afterLastMessage;
   private final List<Parcel> declared = new ArrayList<>();
   private @Nullable Parcels parcels;
   private @Nullable Round round;
@@ -38,14 +40,16 @@ public final class Exchange implements AutoCloseable {
   Exchange(World world, Stream stream) {
     this.world = world;
     this.stream = stream;
+    afterLastMessage = () -> {};
   }
 
   /** Makes an exchange whose messages are fixed. */
-  static Exchange of(World world, Stream stream, Parcels parcels) {
-    Exchange exchange = new Exchange(world, stream);
-    exchange.parcels = parcels;
-    world.exchanges.add(exchange);
-    return exchange;
+  Exchange(World world, Stream stream, Parcels parcels, Runnable afterLastMessage) {
+    this.world = world;
+    this.stream = stream;
+    this.parcels = parcels;
+    this.afterLastMessage = afterLastMessage;
+    world.exchanges.add(this);
   }
 
   /**
@@ -53,8 +57,7 @@ public final class Exchange implements AutoCloseable {
    * this exchange without waiting. The peer takes it with an exchange or {@link World#receive}.
    * Messages to one rank arrive in the order in which they were added.
    *
-   * @throws IllegalStateException if this exchange has ever been started, is a halo, or already has
-   *     16,000 messages
+   * @throws IllegalStateException if this exchange has ever been started, or is a halo
    */
   public Exchange send(NdArray<?> source, int peer) {
     Staging.checkReadable(source);
@@ -78,9 +81,6 @@ public final class Exchange implements AutoCloseable {
         throw new IllegalStateException(
             "A halo, or an exchange that has been started, takes no more messages");
       }
-      if (declared.size() == Tags.RANGE) {
-        throw new IllegalStateException("An exchange has at most " + Tags.RANGE + " messages");
-      }
       declared.add(new Parcel(direction, peer, List.of(view)));
       return this;
     }
@@ -91,23 +91,34 @@ public final class Exchange implements AutoCloseable {
    * may wait for the work that writes those views, if the device is a processor or cannot pin.
    *
    * @throws IllegalStateException if it has been started and not finished, or it, its stream or one
-   *     of its arrays is closed
+   *     of its arrays is closed; or if this rank would have more sends under way than MPI can tell
+   *     apart, which is at least 16,000
+   * @throws DeviceException if the device has failed, with the effect that {@link #finish}
+   *     describes
    * @throws dev.ferry.DeviceOutOfMemoryException if the buffers cannot be pinned, the first time
    */
   public void start() {
+    start(world.mailbox::dispatch);
+  }
+
+  private void start(Consumer<List<Message>> posting) {
     synchronized (lock) {
       checkOpen();
       if (round != null) {
         throw new IllegalStateException("This exchange has been started, and must finish first");
       }
-      if (parcels == null) {
-        parcels = Parcels.withEnvelopes(world, stream, declared);
-        world.exchanges.add(this);
+      try {
+        if (parcels == null) {
+          parcels = Parcels.withEnvelopes(world, stream, declared);
+          world.exchanges.add(this);
+        }
+        Gate gate = parcels.pack();
+        List<Message> messages = parcels.messages(gate);
+        posting.accept(messages);
+        round = new Round(parcels, gate, messages);
+      } catch (DeviceException e) {
+        throw strand(e);
       }
-      Gate gate = parcels.pack();
-      List<Message> messages = parcels.messages(gate);
-      world.mailbox.dispatch(messages);
-      round = new Round(parcels, gate, messages);
     }
   }
 
@@ -119,23 +130,24 @@ public final class Exchange implements AutoCloseable {
    * @throws MpiException if a message has another type or other extents than its view. No view is
    *     then written.
    * @throws DeviceException if the device has failed. If that kept a message from being sent, the
-   *     world can no longer be used, and the job is aborted when the program ends.
+   *     world can no longer be used, and the job is aborted when the program ends, or at once if
+   *     another thread is waiting for a rank.
    * @throws IllegalStateException if it has not been started
    */
   public void finish() {
     synchronized (lock) {
-      checkOpen();
       Round started = round;
+      try {
+        // This comes first, or a failure that the courier has seen would throw something else.
+        if (started != null && !isClosed) {
+          started.gate().await();
+        }
+      } catch (DeviceException e) {
+        throw strand(e);
+      }
+      checkOpen();
       if (started == null) {
         throw new IllegalStateException("This exchange cannot finish: it has not been started");
-      }
-      try {
-        started.gate().await();
-      } catch (DeviceException e) {
-        if (!started.messages().isEmpty()) {
-          world.mailbox.fail(e);
-        }
-        throw e;
       }
       world.mailbox.await(started.messages());
       round = null;
@@ -144,10 +156,18 @@ public final class Exchange implements AutoCloseable {
     }
   }
 
-  /** Calls {@link #start} and then {@link #finish}, and so waits. */
+  /** Ends the use of the world, if other ranks wait for this exchange. */
+  private DeviceException strand(DeviceException cause) {
+    if (parcels == null ? !declared.isEmpty() : parcels.hasMessages()) {
+      world.mailbox.fail(cause);
+    }
+    return cause;
+  }
+
+  /** Does what {@link #start} and then {@link #finish} do, and so waits. */
   public void run() {
     synchronized (lock) {
-      start();
+      start(world.mailbox::post);
       finish();
     }
   }
@@ -160,10 +180,16 @@ public final class Exchange implements AutoCloseable {
   @Override
   public void close() {
     synchronized (lock) {
-      if (!isClosed && parcels != null) {
+      Parcels held = parcels;
+      if (!isClosed && held != null) {
         world.exchanges.remove(this);
-        parcels.unpin();
-        world.mailbox.abandon(round == null ? List.of() : round.messages(), parcels::release);
+        held.unpin();
+        world.mailbox.abandon(
+            round == null ? List.of() : round.messages(),
+            () -> {
+              held.release();
+              afterLastMessage.run();
+            });
       }
       isClosed = true;
     }

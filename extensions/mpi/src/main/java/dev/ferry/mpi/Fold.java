@@ -67,16 +67,21 @@ final class Fold {
     }
   }
 
+  /** Which NaN comes out depends on the processor, and on whether the loop is compiled yet. */
   private double join(double a, double b) {
-    return reduction == Reduction.SUM
-        ? a + b
-        : reduction == Reduction.MIN ? Math.min(a, b) : Math.max(a, b);
+    double joined =
+        reduction == Reduction.SUM
+            ? a + b
+            : reduction == Reduction.MIN ? Math.min(a, b) : Math.max(a, b);
+    return Double.isNaN(joined) ? Double.NaN : joined;
   }
 
   private float join(float a, float b) {
-    return reduction == Reduction.SUM
-        ? a + b
-        : reduction == Reduction.MIN ? Math.min(a, b) : Math.max(a, b);
+    float joined =
+        reduction == Reduction.SUM
+            ? a + b
+            : reduction == Reduction.MIN ? Math.min(a, b) : Math.max(a, b);
+    return Float.isNaN(joined) ? Float.NaN : joined;
   }
 
   /** A float has more than twice the digits of the 16-bit types, so rounding twice does no harm. */

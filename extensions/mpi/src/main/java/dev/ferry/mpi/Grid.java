@@ -78,6 +78,7 @@ public final class Grid {
    *
    * @throws IllegalArgumentException on every rank, if {@code width} is negative, or any block is
    *     thinner than that along an axis that is split or periodic
+   * @throws IllegalStateException on every rank, if 16,000 halos are open
    * @throws MpiException if the ranks differ in the grid, the width, the type or the further axes
    */
   public Exchange halo(Stream stream, NdArray<?> array, int width) {
@@ -87,8 +88,15 @@ public final class Grid {
     partition.checkHalo(width);
     checkExtents(array, axis -> extent(axis) + 2L * width, "this rank's block with its halo");
     int tag = world.collectives.agreeOnHalo("halo of width " + width + " for " + contents(array));
-    List<Parcels.Parcel> parcels = Halo.parcels(partition, world.rank(), array, width);
-    return Exchange.of(world, stream, Parcels.forHalo(world, stream, parcels, tag, array));
+    Runnable freeTag = () -> world.collectives.haloTags.giveBack(tag);
+    try {
+      List<Parcels.Parcel> parcels = Halo.parcels(partition, world.rank(), array, width);
+      return new Exchange(
+          world, stream, Parcels.forHalo(world, stream, parcels, tag, array), freeTag);
+    } catch (RuntimeException e) {
+      freeTag.run();
+      throw e;
+    }
   }
 
   /**

@@ -24,7 +24,7 @@ final class Mailbox {
   private final Transport transport;
   private final Settings settings;
   private final String name;
-  private final int[] bodiesSent;
+  private final Tags bodyTags = Tags.forBodies();
   private final List<Message> active = new ArrayList<>();
   private final List<Orphans> orphans = new ArrayList<>();
   private @Nullable Thread courier;
@@ -36,19 +36,26 @@ final class Mailbox {
     this.transport = transport;
     this.settings = settings;
     name = "Rank " + transport.rank();
-    bodiesSent = new int[transport.size()];
   }
 
   /** Throws unless new messages may be posted. */
   void checkUsable() {
+    checkOpen();
+    Throwable cause = failure;
+    if (cause != null) {
+      throw stranded(cause);
+    }
+  }
+
+  private void checkOpen() {
     if (isClosed) {
       throw new IllegalStateException("This world has ended, because Mpi.run has returned");
     }
-    Throwable cause = failure;
-    if (cause != null) {
-      throw new MpiException(
-          name + " failed in the middle of a transfer, which other ranks still wait for", cause);
-    }
+  }
+
+  private MpiException stranded(Throwable cause) {
+    return new MpiException(
+        name + " failed in the middle of a transfer, which other ranks still wait for", cause);
   }
 
   /** Notes that other ranks wait for what will never come, so the job must end in an abort. */
@@ -60,12 +67,7 @@ final class Mailbox {
 
   /** Posts {@code messages} in order, and waits for them. */
   void deliver(List<Message> messages) {
-    lock.lock();
-    try {
-      post(messages);
-    } finally {
-      lock.unlock();
-    }
+    post(messages);
     await(messages);
   }
 
@@ -74,33 +76,50 @@ final class Mailbox {
     lock.lock();
     try {
       post(messages);
-      if (ticksLeft == 0 && !active.isEmpty()) {
-        if (courier == null) {
-          courier = Thread.ofPlatform().name("ferry-mpi-courier").daemon().start(this::patrol);
-        }
-        LockSupport.unpark(courier);
-        ticksLeft = IDLE_TICKS;
-      } else if (ticksLeft > 0) {
-        ticksLeft = IDLE_TICKS;
+      if (active.isEmpty()) {
+        return;
       }
+      if (courier == null) {
+        courier = Thread.ofPlatform().name("ferry-mpi-courier").daemon().start(this::patrol);
+      } else if (ticksLeft == 0) {
+        LockSupport.unpark(courier);
+      }
+      ticksLeft = IDLE_TICKS;
     } finally {
       lock.unlock();
     }
   }
 
-  private void post(List<Message> messages) {
-    checkUsable();
-    for (Message message : messages) {
-      message.begin(transport, bodiesSent);
-      active.add(message);
+  /** Posts {@code messages} in order, for a caller that is about to {@link #await} them. */
+  void post(List<Message> messages) {
+    lock.lock();
+    try {
+      checkUsable();
+      checkRoomFor(messages);
+      for (Message message : messages) {
+        message.begin(transport, bodyTags);
+        active.add(message);
+      }
+      advance();
+    } finally {
+      lock.unlock();
     }
-    advance();
+  }
+
+  private void checkRoomFor(List<Message> messages) {
+    int room = bodyTags.available();
+    if (messages.size() > room && messages.stream().filter(Message::needsBodyTag).count() > room) {
+      throw new IllegalStateException(
+          "%s can have at most %s sends under way. Finish an exchange first"
+              .formatted(name, Tags.RANGE));
+    }
   }
 
   void await(List<Message> messages) {
     Wait wait = null;
     for (Message message : messages) {
       while (!message.isDone()) {
+        abortIfFailed();
         if (wait == null) {
           wait = new Wait(settings, name, () -> awaited(messages), transport::abort);
         } else {
@@ -113,6 +132,19 @@ final class Mailbox {
           lock.unlock();
         }
       }
+    }
+  }
+
+  /**
+   * The peer may be waiting for what this rank will never send. A mere exception would free bytes
+   * that MPI still has.
+   */
+  private void abortIfFailed() {
+    Throwable cause = failure;
+    if (cause != null) {
+      MpiException stranded = stranded(cause);
+      transport.abort(stranded);
+      throw stranded;
     }
   }
 
@@ -161,9 +193,7 @@ final class Mailbox {
   }
 
   private void advance() {
-    if (isClosed) {
-      checkUsable();
-    }
+    checkOpen();
     int kept = 0;
     try {
       for (int k = 0; k < active.size(); k++) {

@@ -32,6 +32,7 @@ final class Message {
   private Gate gate = Gate.OPEN;
   private @Nullable Envelope envelope;
   private @Nullable String mismatch;
+  private @Nullable Tags lender;
 
   private Step step = Step.GATE;
   private long request;
@@ -65,8 +66,15 @@ final class Message {
     return this;
   }
 
-  /** Takes this message's place in the order. {@code bodiesSent} has a count for each peer. */
-  void begin(Transport transport, int[] bodiesSent) {
+  /** Returns whether this sends an envelope, and then a body apart from it. */
+  boolean needsBodyTag() {
+    boolean isEnclosed =
+        bodyBytes == 0 || (gate == Gate.OPEN && bodyBytes <= Envelope.MAX_ENCLOSED_BYTES);
+    return direction == Direction.OUT && envelope != null && !isEnclosed;
+  }
+
+  /** Takes this message's place in the order. It may borrow one of {@code bodyTags}. */
+  void begin(Transport transport, Tags bodyTags) {
     if (envelope == null) {
       return;
     }
@@ -74,7 +82,7 @@ final class Message {
     MemorySegment head = envelope.bytes();
     if (direction == Direction.IN) {
       request = transport.receive(head, 0, Envelope.BYTES, peer, Tags.ENVELOPE);
-    } else if (bodyBytes == 0 || (gate == Gate.OPEN && bodyBytes <= Envelope.MAX_ENCLOSED_BYTES)) {
+    } else if (!needsBodyTag()) {
       envelope.write(view(), Envelope.ENCLOSED);
       MemorySegment.copy(body, 0, head, Envelope.HEADER_BYTES, bodyBytes);
       postedBytes = bodyBytes;
@@ -82,7 +90,8 @@ final class Message {
       request = transport.sendSynchronously(head, 0, byteSize, peer, Tags.ENVELOPE);
     } else {
       // Bodies get ready in any order, so each has a tag of its own.
-      tag = Tags.body(bodiesSent[peer]++);
+      tag = bodyTags.take();
+      lender = bodyTags;
       envelope.write(view(), tag);
       request = transport.send(head, 0, Envelope.HEADER_BYTES, peer, Tags.ENVELOPE);
     }
@@ -99,6 +108,10 @@ final class Message {
         open(envelope, transport);
       }
       if (postedBytes == bodyBytes) {
+        if (lender != null) {
+          // The sends were synchronous, so no receive with this tag is left.
+          lender.giveBack(tag);
+        }
         isDone = true;
         return true;
       }

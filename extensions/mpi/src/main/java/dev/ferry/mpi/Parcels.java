@@ -167,6 +167,10 @@ final class Parcels {
     return elements instanceof HostPinnedArray<Byte> ? new Gate(stream.record()) : Gate.OPEN;
   }
 
+  boolean hasMessages() {
+    return !messages.isEmpty();
+  }
+
   /** Returns the messages of one round. */
   List<Message> messages(Gate gate) {
     List<Message> round = new ArrayList<>(messages.size());

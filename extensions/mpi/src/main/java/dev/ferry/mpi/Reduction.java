@@ -2,7 +2,8 @@ package dev.ferry.mpi;
 
 /**
  * How {@link World#allReduce} joins two elements. Unsigned types count as unsigned, and a 16-bit
- * float is rounded to nearest even after each step. Later releases may add constants.
+ * float is rounded to nearest even after each step. Any NaN that a step yields becomes the type's
+ * usual one, such as {@link Double#NaN}. Later releases may add constants.
  */
 public enum Reduction {
   /** Java's {@code +}, so integers wrap round. It takes every type but {@code BOOL}. */

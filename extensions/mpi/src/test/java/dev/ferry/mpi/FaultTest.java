@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(180)
 class FaultTest {
   /** Keeps the stream busy until {@code end} completes, and fails the device if it fails. */
-  private static void occupy(Stream stream, CompletableFuture<Void> end) {
+  static void occupy(Stream stream, CompletableFuture<Void> end) {
     stream.launch(Kernel.builder("occupy").java((_, _, _) -> end.join()).build(), 1);
   }
 
@@ -132,6 +132,10 @@ class FaultTest {
                 occupy(device.defaultStream(), kernel);
                 exchange.start();
                 kernel.completeExceptionally(new ArithmeticException("lost"));
+                // By then the courier has seen the failure, which must not change what is thrown.
+                while (world.mailbox.inFlight().stream().anyMatch(one -> !one.isIncoming())) {
+                  Thread.yield();
+                }
                 assertThrows(DeviceException.class, exchange::finish);
                 assertRefused(MpiException.class, world::barrier, "Rank 1 failed");
               }
@@ -139,6 +143,63 @@ class FaultTest {
     assertEquals(2, failures.size(), failures::toString);
     assertInstanceOf(DeviceException.class, failures.getFirst().getCause());
     assertTrue(Ranks.wasAborted(failures.getLast()));
+  }
+
+  /** On a processor, it is the packing that meets the failure. */
+  @Test
+  void aDeviceThatFailsBeforeAnExchangeEndsTheJob() {
+    List<Throwable> failures =
+        Ranks.failures(
+            2,
+            world -> {
+              try (Device device = Ferry.open("cpu");
+                  DeviceArray<Long> u = device.allocate(INT64, 4);
+                  Exchange halo = world.grid(4).halo(device.defaultStream(), u, 1)) {
+                if (world.rank() == 0) {
+                  halo.run();
+                  return;
+                }
+                Stream stream = device.defaultStream();
+                occupy(stream, CompletableFuture.failedFuture(new ArithmeticException("lost")));
+                assertThrows(DeviceException.class, stream::synchronize);
+                assertThrows(DeviceException.class, halo::run);
+              }
+            });
+    assertEquals(2, failures.size(), failures::toString);
+    assertInstanceOf(DeviceException.class, failures.getFirst().getCause());
+  }
+
+  /** Rank 0 waits for the lost message, and rank 1 is already waiting for rank 0. */
+  @Test
+  void aDeviceThatFailsUnderAnotherWaitEndsTheJob() {
+    List<Throwable> failures =
+        Ranks.failures(
+            2,
+            world -> {
+              try (Device device = Pretender.open();
+                  DeviceArray<Long> u = device.allocate(INT64, 4);
+                  Exchange halo = world.grid(4).halo(device.defaultStream(), u, 1)) {
+                if (world.rank() == 0) {
+                  halo.run();
+                  return;
+                }
+                CompletableFuture<Void> kernel = new CompletableFuture<>();
+                occupy(device.defaultStream(), kernel);
+                halo.start();
+                Thread.ofPlatform()
+                    .start(
+                        () -> {
+                          while (world.mailbox.inFlight().size() <= 2) {
+                            Thread.yield();
+                          }
+                          kernel.completeExceptionally(new ArithmeticException("lost"));
+                        });
+                world.barrier();
+              }
+            });
+    assertEquals(2, failures.size(), failures::toString);
+    assertMentions(failures.getFirst().getMessage(), "Rank 1 failed in the middle of a transfer");
+    assertInstanceOf(DeviceException.class, failures.getFirst().getCause());
   }
 
   @Test

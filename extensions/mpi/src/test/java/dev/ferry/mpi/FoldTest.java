@@ -46,6 +46,21 @@ class FoldTest {
         fold(DataType.COMPLEX128, SUM, new ComplexDouble(1, 2), new ComplexDouble(3, -4)));
   }
 
+  @Test
+  void everyNanThatComesOutIsTheUsualOne() {
+    float oddFloat = Float.intBitsToFloat(0xffc01234);
+    double oddDouble = Double.longBitsToDouble(0xfff8000000001234L);
+    for (Reduction reduction : Reduction.values()) {
+      assertEquals(
+          0x7fc00000, Float.floatToRawIntBits(fold(DataType.FLOAT32, reduction, oddFloat, 1f)));
+      assertEquals(
+          0x7ff8000000000000L,
+          Double.doubleToRawLongBits(fold(DataType.FLOAT64, reduction, 1.0, oddDouble)));
+      assertEquals((short) 0x7e00, fold(DataType.FLOAT16, reduction, (short) 0xfe12, (short) 0));
+      assertEquals((short) 0x7fc0, fold(DataType.BFLOAT16, reduction, (short) 0xffc1, (short) 0));
+    }
+  }
+
   /** Each sum is 1 and half a step, or 1 and one and a half. */
   @Test
   void sixteenBitFloatsRoundToEven() {
