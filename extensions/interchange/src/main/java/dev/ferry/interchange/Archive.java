@@ -106,9 +106,10 @@ interface Archive extends Closeable {
     for (String name : names) {
       if (!archive.names().contains(requireNonNull(name, "name"))) {
         List<String> some = archive.names().stream().limit(10).map(n -> quote(n)).toList();
+        int more = archive.names().size() - some.size();
         throw new IllegalArgumentException(
-            "%s has no array %s. Its %s names begin: %s"
-                .formatted(file, quote(name), archive.names().size(), some));
+            "%s has no array %s. It has %s%s"
+                .formatted(file, quote(name), some, more == 0 ? "" : " and " + more + " more"));
       }
       found.put(name, inArray(name, () -> archive.array(name)));
     }

@@ -1,6 +1,5 @@
 package dev.ferry.interchange;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.DataType;
@@ -25,8 +24,9 @@ public final class Npy {
   private Npy() {}
 
   /**
-   * Returns a new array on the stream's device, with the file's type, extents, layout and name. It
-   * returns when it has read the file, and may wait for earlier work on the stream.
+   * Returns a new array on the stream's device, with the file's type, extents, layout and name. The
+   * caller closes it. It returns when it has read the file, and may wait for earlier work on the
+   * stream.
    *
    * @throws IOException if the file cannot be read, is damaged, or does not hold numbers
    */
@@ -120,8 +120,7 @@ public final class Npy {
     }
     if (rest > needed) {
       channel.position(header.byteSize() + needed);
-      if (!new String(in.readNBytes(NpyHeader.MAGIC.length()), ISO_8859_1)
-          .equals(NpyHeader.MAGIC)) {
+      if (!NpyHeader.isMagic(in.readNBytes(NpyHeader.MAGIC.length()))) {
         throw header.encoding().wrongSize(rest);
       }
     }

@@ -70,6 +70,11 @@ record NpyHeader(Encoding encoding, int byteSize) {
     return new NpyHeader(parse(dict), MAGIC.length() + 2 + lengthBytes + (int) length);
   }
 
+  /** Returns whether {@code start} is how a {@code .npy} file begins. */
+  static boolean isMagic(byte[] start) {
+    return new String(start, ISO_8859_1).startsWith(MAGIC);
+  }
+
   private static void checkMagic(String start) throws BadFileException {
     if (start.isEmpty()) {
       throw new BadFileException("it is empty");

@@ -26,7 +26,7 @@ import java.util.zip.ZipOutputStream;
  * The {@linkplain dev.ferry.interchange package's rules} apply.
  */
 public final class Npz {
-  private static final Archive.Format FORMAT = NpzArchive::new;
+  private static final Archive.Format FORMAT = NpzArchive::open;
   private static final int BUFFER_BYTES = 256 << 10;
 
   /** A name shares 64 KiB with the rest of its entry's header. */

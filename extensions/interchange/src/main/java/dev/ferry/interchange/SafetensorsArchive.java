@@ -14,6 +14,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
+import java.util.zip.ZipEntry;
 
 /**
  * An open safetensors file: the header's length, the header, and data that it wholly accounts for.
@@ -43,6 +44,13 @@ final class SafetensorsArchive implements Archive {
     }
     long length = ByteBuffer.wrap(start).order(LITTLE_ENDIAN).getLong();
     if (length < 0 || length > Math.min(SafetensorsHeader.MAX_BYTES, fileBytes - Long.BYTES)) {
+      if (NpyHeader.isMagic(start)) {
+        throw new BadFileException("it is a .npy file, not safetensors. Use Npy.read.");
+      }
+      if ((int) length == ZipEntry.LOCSIG) {
+        throw new BadFileException(
+            "it is a zip archive, not safetensors. If numpy.savez wrote it, use Npz.read.");
+      }
       throw new BadFileException(
           "it has %s bytes, and says that its header has %s. It is truncated, or is not safetensors."
               .formatted(fileBytes, Long.toUnsignedString(length)));

@@ -113,9 +113,12 @@ class BadFileTest {
     refused(Format.NPY, withInt(good, 8, -1), "says that it has 4294967295 bytes");
     refused(Format.NPY, withInt(good, 6, 4), "version 4.0");
     refused(Format.NPY, npy("(".repeat(100_000), new byte[0]), "less nesting");
-    refused(Format.NPZ, good, "not a zip archive");
+    refused(Format.NPZ, good, "not a zip archive. Use Npy.read");
+    refused(Format.NPZ, new byte[100], "not a zip archive, or is truncated");
     refused(Format.NPZ, zip(Map.of("a", good, "a.npy", good)), "two arrays called 'a'");
-    refused(Format.SAFETENSORS, good, "is not safetensors");
+    refused(Format.SAFETENSORS, good, "not safetensors. Use Npy.read");
+    refused(Format.SAFETENSORS, zip(Map.of("a.npy", good)), "use Npz.read");
+    refused(Format.SAFETENSORS, "1.5,2.5\n".getBytes(ISO_8859_1), "or is not safetensors");
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.ferry.interchange;
 
 import static dev.ferry.DataType.INT8;
 import static dev.ferry.interchange.Fixtures.assertRefused;
+import static dev.ferry.interchange.Fixtures.assertSameElements;
 import static dev.ferry.interchange.Fixtures.noise;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -22,9 +23,14 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -56,6 +62,37 @@ class ReplacementTest {
       assertThrows(DeviceException.class, () -> format.write(stream, array, file));
     }
     assertOnlyTheOld(file);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @EnabledOnOs({OS.LINUX, OS.MAC})
+  void aReaderGetsTheOldFileOrTheNew(Format format) throws Exception {
+    List<NdArray<?>> versions = List.of(noise(INT8, 3), noise(INT8, 5000));
+    List<Path> originals = List.of(folder.resolve("small"), folder.resolve("large"));
+    Path file = folder.resolve("a");
+    format.write(stream, versions.get(0), originals.get(0));
+    format.write(stream, versions.get(1), originals.get(1));
+    Files.copy(originals.get(0), file);
+    try (ExecutorService pool = Executors.newSingleThreadExecutor()) {
+      // This imitates writes, without their waits for the disk.
+      Future<?> writer =
+          pool.submit(
+              () -> {
+                for (int i = 1; i <= 3000; i++) {
+                  Path draft = Files.copy(originals.get(i % 2), folder.resolve("draft"));
+                  Files.setLastModifiedTime(draft, FileTime.fromMillis(i * 1000L));
+                  Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+                }
+                return null;
+              });
+      do {
+        try (DeviceArray<?> read = format.read(stream, file)) {
+          assertSameElements(stream, versions.get(read.length() == 3 ? 0 : 1), read);
+        }
+      } while (!writer.isDone());
+      writer.get();
+    }
   }
 
   @Test

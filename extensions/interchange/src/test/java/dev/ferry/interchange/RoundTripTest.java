@@ -185,7 +185,7 @@ class RoundTripTest {
           stream, Map.of("a", arrays.get("a")), Safetensors.read(stream, file, List.of("a", "a")));
       assertRefused(
           IllegalArgumentException.class,
-          "has no array 'b'. Its 8 names begin: ['z', ''",
+          "has no array 'b'. It has ['z', ''",
           () -> Safetensors.read(stream, file, List.of("a", "b")));
       Npz.write(stream, Map.of(), file);
       assertEquals(Map.of(), Npz.read(stream, file));
