@@ -1,10 +1,6 @@
 package dev.ferry;
 
-import static java.util.Objects.requireNonNull;
-
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,15 +13,13 @@ public final class DeviceOptions {
   private final boolean usesPool;
   private final boolean keepsAllocationStacks;
   private final boolean checksRaces;
-  private final Optional<Path> dumpFolder;
 
   private DeviceOptions(
       long memoryLimit,
       long pinnedLimit,
       boolean usesPool,
       boolean keepsAllocationStacks,
-      boolean checksRaces,
-      Optional<Path> dumpFolder) {
+      boolean checksRaces) {
     if (memoryLimit < 0 || pinnedLimit < 0) {
       throw new IllegalArgumentException(
           "A limit cannot be negative: " + Math.min(memoryLimit, pinnedLimit));
@@ -35,12 +29,11 @@ public final class DeviceOptions {
     this.usesPool = usesPool;
     this.keepsAllocationStacks = keepsAllocationStacks;
     this.checksRaces = checksRaces;
-    this.dumpFolder = dumpFolder;
   }
 
   /**
    * Returns the options that the system properties {@code ferry.memoryLimit}, {@code
-   * ferry.pinnedLimit}, {@code ferry.pool}, {@code ferry.debug} and {@code ferry.dump} give now.
+   * ferry.pinnedLimit}, {@code ferry.pool} and {@code ferry.debug} give now.
    *
    * @throws IllegalArgumentException if one of them is malformed
    */
@@ -50,26 +43,22 @@ public final class DeviceOptions {
         Settings.limit(Settings.PINNED_LIMIT).orElse(Long.MAX_VALUE),
         Settings.flag(Settings.POOL).orElse(true),
         Settings.flag(Settings.DEBUG).orElse(false),
-        Settings.flag(Settings.DEBUG).orElse(false),
-        Settings.folder(Settings.DUMP));
+        Settings.flag(Settings.DEBUG).orElse(false));
   }
 
   /** Limits the sum of the open device arrays' sizes ({@link dev.ferry.spec.Rules#MEM_1 MEM-1}). */
   public DeviceOptions withMemoryLimit(long bytes) {
-    return new DeviceOptions(
-        bytes, pinnedLimit, usesPool, keepsAllocationStacks, checksRaces, dumpFolder);
+    return new DeviceOptions(bytes, pinnedLimit, usesPool, keepsAllocationStacks, checksRaces);
   }
 
   /** Limits the sum of the open pinned arrays' sizes. */
   public DeviceOptions withPinnedLimit(long bytes) {
-    return new DeviceOptions(
-        memoryLimit, bytes, usesPool, keepsAllocationStacks, checksRaces, dumpFolder);
+    return new DeviceOptions(memoryLimit, bytes, usesPool, keepsAllocationStacks, checksRaces);
   }
 
   /** Gives each array an allocation of its exact size and reuses none, for memory checkers. */
   public DeviceOptions withoutPool() {
-    return new DeviceOptions(
-        memoryLimit, pinnedLimit, false, keepsAllocationStacks, checksRaces, dumpFolder);
+    return new DeviceOptions(memoryLimit, pinnedLimit, false, keepsAllocationStacks, checksRaces);
   }
 
   /**
@@ -77,7 +66,7 @@ public final class DeviceOptions {
    * dev.ferry.spec.Rules#LIFE_5 LIFE-5}).
    */
   public DeviceOptions withAllocationStacks() {
-    return new DeviceOptions(memoryLimit, pinnedLimit, usesPool, true, checksRaces, dumpFolder);
+    return new DeviceOptions(memoryLimit, pinnedLimit, usesPool, true, checksRaces);
   }
 
   /**
@@ -86,19 +75,7 @@ public final class DeviceOptions {
    * can check, and it is then slow.
    */
   public DeviceOptions withRaceCheck() {
-    return new DeviceOptions(
-        memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks, true, dumpFolder);
-  }
-
-  /** Writes the IR of each lambda into {@code folder}, with the C or the class that runs it. */
-  public DeviceOptions withDumpFolder(Path folder) {
-    return new DeviceOptions(
-        memoryLimit,
-        pinnedLimit,
-        usesPool,
-        keepsAllocationStacks,
-        checksRaces,
-        Optional.of(requireNonNull(folder, "folder")));
+    return new DeviceOptions(memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks, true);
   }
 
   /** Returns the limit on device arrays in bytes, which is {@code Long.MAX_VALUE} for none. */
@@ -126,11 +103,6 @@ public final class DeviceOptions {
     return checksRaces;
   }
 
-  /** Returns the folder for the compiler's output, if there is one. */
-  public Optional<Path> dumpFolder() {
-    return dumpFolder;
-  }
-
   /** Returns whether {@code other} is options with the same values. */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -143,16 +115,14 @@ public final class DeviceOptions {
   }
 
   private List<Object> values() {
-    return List.of(
-        memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks, checksRaces, dumpFolder);
+    return List.of(memoryLimit, pinnedLimit, usesPool, keepsAllocationStacks, checksRaces);
   }
 
   @Override
   public String toString() {
     return "memory limit %s, pinned limit %s, pool %s, allocation stacks %s"
             .formatted(limit(memoryLimit), limit(pinnedLimit), usesPool, keepsAllocationStacks)
-        + (checksRaces ? ", race check" : "")
-        + dumpFolder.map(folder -> ", dump to " + folder).orElse("");
+        + (checksRaces ? ", race check" : "");
   }
 
   private static String limit(long bytes) {

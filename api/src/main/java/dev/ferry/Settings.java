@@ -2,7 +2,6 @@ package dev.ferry;
 
 import java.lang.System.Logger.Level;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -19,7 +18,9 @@ final class Settings {
   static final String PINNED_LIMIT = "ferry.pinnedLimit";
   static final String POOL = "ferry.pool";
   static final String DEBUG = "ferry.debug";
-  static final String DUMP = "ferry.dump";
+
+  /** The runtime reads this one itself. */
+  private static final String DUMP = "ferry.dump";
 
   private static final String BACKEND_VARIABLE = "FERRY_BACKEND";
   private static final Pattern SEPARATORS =
@@ -62,10 +63,6 @@ final class Settings {
   /** Returns a size in bytes, which is {@code Long.MAX_VALUE} for "none". */
   static Optional<Long> limit(String property) {
     return text(property).map(text -> parseLimit(property, text));
-  }
-
-  static Optional<Path> folder(String property) {
-    return text(property).map(text -> Path.of(text.strip()));
   }
 
   static Optional<Boolean> flag(String property) {

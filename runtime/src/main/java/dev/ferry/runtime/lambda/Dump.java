@@ -19,8 +19,9 @@ final class Dump {
   private final Set<Program> written =
       Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
-  Dump(Optional<Path> folder) {
-    this.folder = folder;
+  Dump() {
+    String name = System.getProperty("ferry.dump", "").strip();
+    folder = name.isEmpty() ? Optional.empty() : Optional.of(Path.of(name));
   }
 
   /**

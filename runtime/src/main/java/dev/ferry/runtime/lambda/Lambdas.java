@@ -30,7 +30,7 @@ public final class Lambdas {
   /** Runs them on {@code device}. */
   public Lambdas(DeviceState device, DeviceOptions options) {
     this.device = device;
-    Dump dump = new Dump(options.dumpFolder());
+    Dump dump = new Dump();
     if (device.runsOnHost()) {
       processor = Processor.JVM;
       target = dump.around(new HostTarget(options.checksRaces()));
