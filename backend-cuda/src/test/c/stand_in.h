@@ -1,4 +1,4 @@
-// A strict stand-in for libcuda.so.1, for tests: see docs/cuda.md. One lock guards all its state.
+// A strict stand-in for libcuda.so.1, for tests: see docs/drivers.md. One lock guards its state.
 #pragma once
 
 #include <stdint.h>
