@@ -9,7 +9,7 @@ public enum Capability {
    * double}.
    */
   FLOAT64_KERNELS,
-  /** {@link Stream#interop}. */
+  /** {@link Stream#interop} and {@link Stream#lend}. */
   INTEROP,
   /**
    * {@link Stream#launch} with {@code UINT16}, {@code UINT32}, {@code UINT64} or {@code BOOL}

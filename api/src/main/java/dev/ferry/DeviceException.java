@@ -4,8 +4,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A driver reported a failure. Its {@link #device()} can only be closed afterwards ({@link
- * dev.ferry.spec.Rules#ERROR_2 ERROR-2}). No method waits.
+ * A driver reported a failure, or a kernel threw. Its {@link #device()} can only be closed
+ * afterwards ({@link dev.ferry.spec.Rules#ERROR_2 ERROR-2}). No method waits.
  */
 public final class DeviceException extends RuntimeException {
   private static final long serialVersionUID = 1;

@@ -21,7 +21,9 @@ import java.util.Optional;
 public interface Loan extends NativeScope, AutoCloseable {
   /**
    * Returns the bytes from the array's first element to its last, if the host can address them, as
-   * on cpu. The segment ends with the loan, and is read-only if the loan is. It does not wait.
+   * on cpu. On a GPU it is empty, so copy the array to a pinned one instead. For a strided view the
+   * segment includes the gaps. It ends with the loan, and is read-only if the loan is. It does not
+   * wait.
    */
   Optional<MemorySegment> segment();
 

@@ -242,7 +242,7 @@ public abstract class View<T, S extends Storage, A extends NdArray<T>> implement
     Shape reshaped = Shape.dense(type.byteSize(), shape.byteOffset(), layout, extents);
     if (!shape.isContiguous(layout)) {
       throw new IllegalArgumentException(
-          "reshape needs an array that is contiguous in %s, but '%s' has %s"
+          "reshape needs an array that is contiguous in %s, but '%s' has %s. Use copyOf with that layout first"
               .formatted(layout, name(), shape));
     }
     if (reshaped.length() != length()) {
@@ -346,7 +346,8 @@ public abstract class View<T, S extends Storage, A extends NdArray<T>> implement
   protected final long byteOffsetOf(long[] index) {
     if (index.length != rank()) {
       throw new IllegalArgumentException(
-          "'%s' has rank %s, but %s indices were given".formatted(name(), rank(), index.length));
+          "'%s' has rank %s and needs one index for each axis, but was given %s"
+              .formatted(name(), rank(), Arrays.toString(index)));
     }
     long element = 0;
     for (int axis = 0; axis < index.length; axis++) {

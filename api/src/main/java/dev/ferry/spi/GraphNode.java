@@ -2,7 +2,10 @@ package dev.ferry.spi;
 
 import java.util.List;
 
-/** One command of a {@link Graph}. */
+/**
+ * One command of a {@link Graph}. {@link Driver#tryBuildGraph} is given these three kinds alone, in
+ * later versions too, so a {@code switch} over them needs no default.
+ */
 public sealed interface GraphNode {
   /**
    * A copy between regions that do not overlap. At rank 0 it means what {@link CommandQueue#copy}

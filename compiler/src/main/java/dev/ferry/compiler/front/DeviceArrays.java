@@ -65,7 +65,8 @@ final class DeviceArrays {
     }
     if (indices.size() != slot.rank()) {
       throw translation.refuse(
-          "give %s indices to an array of rank %s".formatted(indices.size(), slot.rank()),
+          "give %s %s to an array of rank %s"
+              .formatted(indices.size(), indices.size() == 1 ? "index" : "indices", slot.rank()),
           "Give one index for each axis, or reshape the array before the kernel");
     }
     return indices;

@@ -74,7 +74,9 @@ public final class Copies {
 
   private static String remedy(View<?, ?, ?> source, View<?, ?, ?> target) {
     if (source.byteSize() != target.byteSize()) {
-      return "";
+      return Arrays.equals(source.extents(), target.extents())
+          ? ". To cast the values use convert"
+          : "";
     }
     return source.type() == target.type()
         ? ". Reshape or transpose one of them"
