@@ -51,6 +51,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ferry</groupId>
+      <artifactId>ferry-blas</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
       <artifactId>ferry-tck</artifactId>
       <scope>test</scope>
     </dependency>

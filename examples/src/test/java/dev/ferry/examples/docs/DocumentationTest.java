@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferry.Capability;
+import dev.ferry.Ferry;
 import dev.ferry.examples.Backends;
 import dev.ferry.examples.RankReport;
 import java.io.IOException;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds the docs to the code. {@link Snippet} says how to write a block. */
+/** Holds the docs and the Javadoc to the code. {@link Snippet} says how to write a block. */
 class DocumentationTest {
   private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
   private static final StandardJavaFileManager FILES =
@@ -42,6 +43,7 @@ class DocumentationTest {
     for (Page page : Page.all()) {
       snippets.addAll(Snippet.of(page.name(), page.text()));
     }
+    snippets.addAll(JavadocSnippets.all());
     return snippets;
   }
 
@@ -92,6 +94,16 @@ class DocumentationTest {
             .run(SnippetRun.class, folders.toArray(String[]::new))
             .success();
     assertFalse(output.contains("WARNING"), output);
+    List<String> promised = matches("IO\\.println.*// (\\S+)", readme());
+    assertFalse(promised.isEmpty(), "The README's program does not say what it prints");
+    assertTrue(output.lines().toList().containsAll(promised), output);
+  }
+
+  @Test
+  void theReadmeGivesMavenAndGradleThisVersion() throws IOException {
+    assertEquals(
+        List.of(Ferry.version(), Ferry.version()),
+        matches("ferry-bom(?::|</artifactId><version>)([^<\"]+)", readme()));
   }
 
   /** Ferry answers a property that resembles none of its own with the list of them all. */
@@ -106,7 +118,7 @@ class DocumentationTest {
     assertEquals(
         matches("(ferry(?:\\.\\w+)+)", read),
         matches(
-            "(?m)^\\| `(ferry\\.(?!tck)[^`]+)`",
+            "(?m)^\\| `(ferry\\.(?!tck|blas|mpi)[^`]+)`",
             Files.readString(ROOT.resolve("docs/settings.md"))));
   }
 
@@ -137,6 +149,10 @@ class DocumentationTest {
     assertEquals(1, errors.size(), errors.toString());
     assertTrue(errors.getFirst().startsWith("page.md:5: "), errors.toString());
     assertFalse(snippets.getLast().isQuotedFrom(ROOT.resolve("pom.xml")));
+  }
+
+  private static String readme() throws IOException {
+    return Files.readString(ROOT.resolve("README.md"));
   }
 
   private static List<String> matches(String regex, String text) {

@@ -27,9 +27,9 @@ record Page(String name, String text) {
     return new Page(ROOT.relativize(file).toString().replace('\\', '/'), Files.readString(file));
   }
 
-  /** Returns the targets of the links that stay within the project. */
+  /** Returns the targets of the links and pictures that stay within the project. */
   List<String> links() {
-    return find("]\\((?!\\w+:)([^)\\s]+)\\)").toList();
+    return find("(?:]\\(|<img src=\")(?!\\w+:)([^)\"\\s]+)[)\"]").toList();
   }
 
   /** Returns what may follow {@code #} in a link to this page, by GitHub's rule. */
