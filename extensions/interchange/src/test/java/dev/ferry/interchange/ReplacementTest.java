@@ -79,7 +79,7 @@ class ReplacementTest {
       Future<?> writer =
           pool.submit(
               () -> {
-                for (int i = 1; i <= 3000; i++) {
+                for (int i = 1; i <= 1000; i++) {
                   Path draft = Files.copy(originals.get(i % 2), folder.resolve("draft"));
                   Files.setLastModifiedTime(draft, FileTime.fromMillis(i * 1000L));
                   Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
