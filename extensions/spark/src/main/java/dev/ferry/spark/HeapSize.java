@@ -45,8 +45,12 @@ interface HeapSize {
     return switch (type) {
       case DecimalType _ -> _ -> 2 * HOLDER;
       case NumericType _, BooleanType _, DatetimeType _ -> BOXED;
-      case StringType _ -> value -> HOLDER + 2L * ((String) value).length();
-      case BinaryType _ -> value -> BOX + ((byte[]) value).length;
+      // Most strings pass through as their bytes.
+      case StringType _, BinaryType _ ->
+          value ->
+              value instanceof String text
+                  ? HOLDER + 2L * text.length()
+                  : BOX + ((byte[]) value).length;
       case ArrayType array -> {
         HeapSize element = forType(array.elementType());
         yield value -> element.ofAll((Iterable<?>) value);

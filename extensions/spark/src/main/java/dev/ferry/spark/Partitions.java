@@ -10,6 +10,11 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -17,22 +22,27 @@ import org.apache.spark.sql.types.StructType;
 final class Partitions {
   private Partitions() {}
 
-  /** Applies {@code function}, whose rows are those of {@code frame} and then {@code added}. */
+  /**
+   * Applies {@code function} to rows of the type {@link #carried} for those of {@code frame}. It
+   * returns them with {@code added} at the end.
+   */
   static Dataset<Row> map(
       Dataset<?> frame, StructType added, MapPartitionsFunction<Row, Row> function) {
     // Spark hands one function's objects straight to the next unless a projection parts them.
     // Renaming is one, and also tells apart the columns that a join left with one name.
     StructField[] own = frame.schema().fields();
-    Dataset<Row> source =
-        frame.toDF(
-            IntStream.range(0, own.length).mapToObj(i -> "ferry_in_" + i).toArray(String[]::new));
+    String[] names =
+        IntStream.range(0, own.length).mapToObj(i -> "ferry_in_" + i).toArray(String[]::new);
+    Column[] inputs = new Column[own.length];
+    Arrays.setAll(inputs, i -> convert(names[i], own[i].dataType(), carried(own[i].dataType())));
+    Dataset<Row> source = frame.toDF(names).select(inputs);
     StructField[] all = new StructField[own.length + added.length()];
     StructField[] numbered = new StructField[all.length];
     for (int i = 0; i < all.length; i++) {
       all[i] = i < own.length ? own[i] : added.apply(i - own.length);
       numbered[i] =
           new StructField(
-              "ferry_out_" + i, all[i].dataType(), all[i].nullable(), all[i].metadata());
+              "ferry_out_" + i, carried(all[i].dataType()), all[i].nullable(), all[i].metadata());
     }
     Dataset<Row> mapped =
         source
@@ -46,11 +56,37 @@ final class Partitions {
 
   /** An encoder forgets parts of some types, such as the units of an interval. */
   private static Column restore(StructField encoded, StructField original) {
-    Column column = functions.col(encoded.name());
-    if (!encoded.dataType().equals(original.dataType())) {
-      column = column.cast(original.dataType());
-    }
-    return column.as(original.name(), original.metadata());
+    return convert(encoded.name(), encoded.dataType(), original.dataType())
+        .as(original.name(), original.metadata());
+  }
+
+  private static Column convert(String name, DataType source, DataType target) {
+    return source.equals(target) ? functions.col(name) : functions.col(name).cast(target).as(name);
+  }
+
+  /**
+   * Returns the type in which values pass through. Spark's strings need not be valid UTF-8, and
+   * decoding would replace their bad bytes. A map's keys stay strings, since arrays hash at random.
+   */
+  private static DataType carried(DataType type) {
+    return switch (type) {
+      case StringType _ -> DataTypes.BinaryType;
+      case ArrayType array -> new ArrayType(carried(array.elementType()), array.containsNull());
+      case MapType map ->
+          new MapType(map.keyType(), carried(map.valueType()), map.valueContainsNull());
+      case StructType struct ->
+          new StructType(
+              Arrays.stream(struct.fields())
+                  .map(
+                      field ->
+                          new StructField(
+                              field.name(),
+                              carried(field.dataType()),
+                              field.nullable(),
+                              field.metadata()))
+                  .toArray(StructField[]::new));
+      default -> type;
+    };
   }
 
   /**

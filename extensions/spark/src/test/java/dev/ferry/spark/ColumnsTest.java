@@ -191,6 +191,8 @@ class ColumnsTest {
                 "interval 3 days interval",
                 "array(interval 2 years) years",
                 "'Ab' collate utf8_lcase collated",
+                "cast('ab' as varchar(5)) short",
+                "null nothing",
                 "parse_json('{\"a\": 1}') variant",
                 "cast(array() as array<int>) empty")
             .withColumn("noted", functions.lit(1))
@@ -199,6 +201,21 @@ class ColumnsTest {
         FerrySpark.withColumns(frame, List.of("ID", "empty"), Y, ColumnsTest::negate);
     assertEquals(frame.schema().add(Y.apply(0)), result.schema());
     assertEquals(asText(frame), asText(result.drop("y")));
+  }
+
+  /** Files often hold such strings, as when Latin-1 was written as if it were UTF-8. */
+  @Test
+  void aStringThatIsNotUtf8KeepsItsBytes() {
+    Dataset<Row> frame =
+        spark()
+            .range(0, 1, 1, 1)
+            .selectExpr("id", "string(x'61e9ff') s")
+            .selectExpr("*", "array(named_struct('m', map('k', s))) nested");
+    Row row =
+        FerrySpark.withColumns(frame, List.of("id"), Y, ColumnsTest::negate)
+            .selectExpr("hex(s)", "hex(nested[0].m['k'])")
+            .first();
+    assertEquals(RowFactory.create("61E9FF", "61E9FF"), row);
   }
 
   /** Spark's own text of each row, which no Java calendar has had a hand in. */

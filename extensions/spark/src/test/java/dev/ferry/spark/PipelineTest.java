@@ -173,7 +173,7 @@ class PipelineTest {
     String text = "x".repeat(5000);
     return Stream.of(
         Arguments.of("binary", new byte[10_000]),
-        Arguments.of("string", text),
+        Arguments.of("string", new byte[10_000]),
         Arguments.of("array<string>", array(text, null)),
         Arguments.of("array<int>", array(new Object[420])),
         Arguments.of("struct<a:string>", RowFactory.create(text)),
