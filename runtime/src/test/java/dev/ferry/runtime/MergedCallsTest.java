@@ -14,6 +14,7 @@ import dev.ferry.Event;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
 import dev.ferry.NdArray;
+import dev.ferry.Recording;
 import dev.ferry.Stream;
 import dev.ferry.runtime.LateBackend.Talent;
 import java.util.ArrayList;
@@ -145,6 +146,32 @@ class MergedCallsTest {
     assertEquals(FIRST + 2, backend.commands - before);
     assertArrayEquals(read(sources.get(0)), read(targets.get(0)));
     assertArrayEquals(read(sources.get(1)), read(targets.get(1)));
+  }
+
+  @Test
+  void aReplayMakesNoMoreCallsThanItsCopiesWould() {
+    open(Talent.PLAIN_COPIES);
+    HostPinnedArray<Byte> source = pinned();
+    DeviceArray<Byte> middle = onDevice();
+    HostPinnedArray<Byte> target = pinned();
+    byte[] expected = read(target);
+    System.arraycopy(read(source), 0, expected, 0, COPIES * PIECE);
+    try (Recording recording =
+        device.record(
+            recorder -> {
+              for (int i = 0; i < COPIES; i++) {
+                recorder.copy(piece(source, i), piece(middle, i + 1));
+              }
+              for (int i = 0; i < COPIES; i++) {
+                recorder.copy(piece(middle, i + 1), piece(target, i));
+              }
+            })) {
+      long before = backend.commands;
+      stream.replay(recording);
+      stream.synchronize();
+      assertEquals(2 * (FIRST + 1), backend.commands - before, "calls");
+    }
+    assertArrayEquals(expected, read(target));
   }
 
   @Test

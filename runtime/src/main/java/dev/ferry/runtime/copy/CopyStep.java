@@ -12,6 +12,7 @@ import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Use;
 import dev.ferry.runtime.plan.CopyPlan;
 import dev.ferry.runtime.transfer.HostMoves;
+import dev.ferry.runtime.transfer.Merger;
 import dev.ferry.spi.GraphNode;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BiConsumer;
@@ -80,6 +81,13 @@ public final class CopyStep implements QueuedStep {
     boolean toHost = blockOf(target).isPinned();
     return device.runsOnHost()
         || (plan.rank() == 0 ? !(fromHost && toHost) : !(fromHost || toHost));
+  }
+
+  @Override
+  public boolean mayBeMerged() {
+    return !overlaps
+        && source.shape().sharesLayoutWith(target.shape())
+        && Merger.suits(blockOf(source), blockOf(target), bytes());
   }
 
   @Override

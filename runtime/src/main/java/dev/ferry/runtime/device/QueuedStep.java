@@ -16,6 +16,11 @@ public interface QueuedStep extends Step {
     return true;
   }
 
+  /** Returns whether {@link #run} may share a driver call with the like steps beside it. */
+  default boolean mayBeMerged() {
+    return false;
+  }
+
   /** Gives its commands to a queue that already follows the earlier work on its views. */
   void issue(Commands queue);
 

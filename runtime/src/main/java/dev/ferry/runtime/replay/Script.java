@@ -13,6 +13,9 @@ import java.util.function.Consumer;
 
 /** The steps of a recording, with those that can share a claim in batches. */
 public final class Script {
+  /** From this many small copies in a row on, merging them saves more than a batch would. */
+  private static final int LONG_SERIES = 32;
+
   private final List<Step> steps;
 
   /** A view of each array, those of empty steps too. */
@@ -30,15 +33,33 @@ public final class Script {
     steps = recorded.stream().filter(step -> !step.isEmpty()).toList();
     footprint = new Footprint(steps);
     List<QueuedStep> neighbours = new ArrayList<>();
-    for (Step step : steps) {
-      if (step instanceof QueuedStep queued && queued.fitsADraft()) {
+    for (int next = 0; next < steps.size(); ) {
+      int series = seriesFrom(next);
+      if (series < LONG_SERIES
+          && steps.get(next) instanceof QueuedStep queued
+          && queued.fitsADraft()) {
         neighbours.add(queued);
+        next++;
       } else {
         addBatch(neighbours, bundles);
-        parts.add(step::run);
+        for (int end = next + Math.max(1, series); next < end; next++) {
+          parts.add(steps.get(next)::run);
+        }
       }
     }
     addBatch(neighbours, bundles);
+  }
+
+  /** Returns how many steps from {@code first} on are small copies that go the same way. */
+  private int seriesFrom(int first) {
+    int end = first;
+    while (end < steps.size()
+        && steps.get(end) instanceof QueuedStep step
+        && step.mayBeMerged()
+        && step.activity() == ((QueuedStep) steps.get(first)).activity()) {
+      end++;
+    }
+    return end - first;
   }
 
   private void addBatch(List<QueuedStep> neighbours, Bundles bundles) {
