@@ -9,6 +9,7 @@ import dev.ferry.DeviceArray;
 import dev.ferry.HostArray;
 import dev.ferry.Stream;
 import dev.ferry.runtime.LateBackend.Talent;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +30,20 @@ class FencesTest {
       download.copy(first.subBuffer(7, 1), HostArray.of(seen));
       assertEquals(1, seen[0]);
       assertEquals(1, backend.commands - backend.finished, "commands that have not run");
+    }
+  }
+
+  @Test
+  void copiesThatAlternateBetweenStreamsAskAboutFewOfTheirFences() {
+    List<Stream> streams = List.of(device.uploadStream(), device.downloadStream());
+    try (DeviceArray<Byte> first = device.copyOf(HostArray.of(new byte[] {7}));
+        DeviceArray<Byte> second = device.allocate(INT8, 1)) {
+      for (int i = 0; i < 2000; i++) {
+        streams.get(i % 2).copy(i % 2 == 0 ? first : second, i % 2 == 0 ? second : first);
+      }
+      assertTrue(backend.finished > 1000, backend.finished + " were seen to finish");
+      assertTrue(backend.questions < 2000 / 2, backend.questions + " questions");
+      assertEquals((byte) 7, second.get(0));
     }
   }
 

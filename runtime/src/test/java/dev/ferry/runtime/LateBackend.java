@@ -49,6 +49,7 @@ final class LateBackend implements Backend, Driver {
   long commands;
   long finished;
   long markers;
+  long questions;
   long allocatedBytes;
   long allocations;
   long waits;
@@ -366,6 +367,9 @@ final class LateBackend implements Backend, Driver {
 
     @Override
     public boolean isDone() {
+      synchronized (LateBackend.this) {
+        questions++;
+      }
       return ++asked > 2 && tryReach();
     }
 

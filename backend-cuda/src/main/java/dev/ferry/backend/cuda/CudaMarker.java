@@ -6,7 +6,6 @@ import dev.ferry.spi.Marker;
 import dev.ferry.spi.TimedMarker;
 import java.util.concurrent.locks.LockSupport;
 import jcuda.driver.CUevent;
-import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
 /** A recorded event. */
@@ -19,16 +18,16 @@ sealed class CudaMarker implements Marker {
 
   final Context context;
   final CUevent event;
+  final long handle;
   private final EventPool pool;
-  private final long handle;
 
-  CudaMarker(EventPool pool, CUstream stream) {
+  CudaMarker(EventPool pool, long stream) {
     this.pool = pool;
     context = pool.context();
     event = pool.take();
     handle = Handles.raw(event);
     try {
-      context.queue("cuEventRecord", () -> JCudaDriver.cuEventRecord(event, stream));
+      context.queue("cuEventRecord", () -> Downcalls.cuEventRecord(handle, stream));
       if (Platform.WINDOWS) {
         // Windows holds commands back in batches until something asks about them.
         query();
@@ -90,7 +89,7 @@ sealed class CudaMarker implements Marker {
 
   /** A recorded event that keeps the device's time. */
   static final class Timed extends CudaMarker implements TimedMarker {
-    Timed(EventPool pool, CUstream stream) {
+    Timed(EventPool pool, long stream) {
       super(pool, stream);
     }
 

@@ -95,19 +95,19 @@ final class CudaQueue implements CommandQueue {
 
   @Override
   public Marker record() {
-    return new CudaMarker(events, stream);
+    return new CudaMarker(events, handle);
   }
 
   @Override
   public Optional<TimedMarker> tryRecordTimed() {
-    return Optional.of(new CudaMarker.Timed(timedEvents, stream));
+    return Optional.of(new CudaMarker.Timed(timedEvents, handle));
   }
 
   @Override
   public void waitFor(Marker marker) {
     context.queue(
         "cuStreamWaitEvent",
-        () -> JCudaDriver.cuStreamWaitEvent(stream, ((CudaMarker) marker).event, 0));
+        () -> Downcalls.cuStreamWaitEvent(handle, ((CudaMarker) marker).handle));
   }
 
   @Override

@@ -28,6 +28,9 @@ final class Downcalls {
   private static final MethodHandle CAPTURE_MODE =
       bind("cuThreadExchangeStreamCaptureMode", ADDRESS);
   private static final MethodHandle QUERY = bind("cuEventQuery", JAVA_LONG);
+  private static final MethodHandle RECORD = bind("cuEventRecord", JAVA_LONG, JAVA_LONG);
+  private static final MethodHandle WAIT =
+      bind("cuStreamWaitEvent", JAVA_LONG, JAVA_LONG, JAVA_INT);
   private static final MethodHandle MEMCPY =
       bind("cuMemcpyAsync", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
   private static final MethodHandle LAUNCH =
@@ -107,6 +110,14 @@ final class Downcalls {
 
   static int cuEventQuery(long event) throws Throwable {
     return (int) QUERY.invokeExact(event);
+  }
+
+  static int cuEventRecord(long event, long stream) throws Throwable {
+    return (int) RECORD.invokeExact(event, stream);
+  }
+
+  static int cuStreamWaitEvent(long stream, long event) throws Throwable {
+    return (int) WAIT.invokeExact(stream, event, 0);
   }
 
   static int cuMemcpyAsync(long target, long source, long byteSize, long stream) throws Throwable {

@@ -25,6 +25,8 @@ final class CommandLog implements QueueCalls.Lender {
     boolean reach(CommandLog log, long position);
   }
 
+  private static final int AWAITED_AT_ONCE = 16;
+
   private final Events events;
   private final Lock lock;
   private final Deque<Dependency> dependencies = new ArrayDeque<>();
@@ -131,9 +133,11 @@ final class CommandLog implements QueueCalls.Lender {
 
   /** Waits until {@link #isDone} is true or throws. The commands have been flushed. */
   void await(long position) {
-    if (position > done) {
-      awaitRun(position);
-      verify(position, CommandLog::awaitRun);
+    for (long left = position - done; left > 0; left = position - done) {
+      // Each event takes two calls to check and release, which can go on while later commands run.
+      long stage = left > AWAITED_AT_ONCE ? position - left / 4 : position;
+      awaitRun(stage);
+      verify(stage, CommandLog::awaitRun);
     }
   }
 
@@ -161,6 +165,11 @@ final class CommandLog implements QueueCalls.Lender {
     OpenClMarker next = unverified(position);
     if (next == null) {
       return true;
+    }
+    // The newest goes first, so that the other queue's events are swept together, with one wait.
+    OpenClMarker newest = newestDependency(position);
+    if (newest != null && !step.reach(newest.log(), newest.position())) {
+      return false;
     }
     Deque<OpenClMarker> path = new ArrayDeque<>();
     do {
@@ -342,6 +351,22 @@ final class CommandLog implements QueueCalls.Lender {
       }
       done = Math.max(done, position);
       return null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private @Nullable OpenClMarker newestDependency(long position) {
+    lock.lock();
+    try {
+      OpenClMarker newest = null;
+      for (Dependency dependency : dependencies) {
+        if (dependency.position > position) {
+          break;
+        }
+        newest = dependency.marker;
+      }
+      return newest;
     } finally {
       lock.unlock();
     }

@@ -54,6 +54,20 @@ class CommandLogTest {
   }
 
   @Test
+  void aLongWaitMissesNoFailureOnEitherQueue() {
+    for (int failing = 0; failing < 120; failing += 7) {
+      List<CommandLog> logs =
+          Stream.generate(() -> new CommandLog(context.turns(), () -> {})).limit(2).toList();
+      for (int i = 0; i < 120; i++) {
+        logs.get(i % 2).dependOn(new OpenClMarker(logs.get(1 - i % 2)));
+        end(add(logs.get(i % 2)), i == failing ? CL.CL_OUT_OF_RESOURCES : CL.CL_COMPLETE);
+      }
+      assertThrows(DeviceException.class, new OpenClMarker(logs.getLast())::await, "" + failing);
+      logs.forEach(CommandLog::close);
+    }
+  }
+
+  @Test
   void keepsItsOrderWhileItWrapsAndGrows() {
     for (int i = 0; i < 50; i++) {
       end(add(log), CL.CL_COMPLETE);

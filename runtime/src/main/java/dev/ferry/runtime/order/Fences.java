@@ -14,6 +14,9 @@ final class Fences {
   /** Until this many are pending, a new fence does not ask the driver about the old ones. */
   private static final int POLL_THRESHOLD = 16;
 
+  /** It then asks about the last of this many, since each question costs a driver call. */
+  private static final int LOT = 12;
+
   private final Timeline timeline;
   private final Failure failure;
   private final Clock clock;
@@ -52,18 +55,19 @@ final class Fences {
       Marker marker, Fence.Timing timing, Verdict verdict, long operations, long commands) {
     Fence fence = new Fence(this, marker, timing, verdict, operations, commands);
     clock.markerOpened();
-    Fence recent = null;
+    boolean isDue;
     synchronized (this) {
       fences.add(fence);
-      if ((fences.size() - head) % POLL_THRESHOLD == 0) {
-        recent = at(fences.size() - POLL_THRESHOLD / 4);
-      }
+      isDue = (fences.size() - head) % POLL_THRESHOLD == 0;
     }
-    // If the device keeps up, one question retires most of them.
-    if (recent != null && !recent.isDone()) {
-      poll();
+    while (isDue) {
+      isDue = endOfOldestLot() instanceof Fence last && last.isDone();
     }
     return fence;
+  }
+
+  private synchronized @Nullable Fence endOfOldestLot() {
+    return fences.size() - head < POLL_THRESHOLD ? null : at(head + LOT - 1);
   }
 
   /** Lets the newest fence stand for later operations that gave no command, and returns it. */
