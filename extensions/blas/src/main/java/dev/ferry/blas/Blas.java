@@ -102,7 +102,11 @@ public final class Blas {
    *     the product, or a library's product is being recorded
    * @throws UnsupportedOperationException if the device lacks a {@link dev.ferry.Capability} that
    *     the portable product needs
-   * @throws dev.ferry.DeviceOutOfMemoryException if there is no room to pack a view
+   * @throws dev.ferry.DeviceOutOfMemoryException if there is no room to pack a view, or for the
+   *     library's own needs. Before it throws that, it waits for the work on cached memory, and
+   *     frees it.
+   * @throws dev.ferry.DeviceException if the library or the device has failed. Then {@code c} may
+   *     be partly written.
    */
   public <T> void gemm(
       Stream stream,
