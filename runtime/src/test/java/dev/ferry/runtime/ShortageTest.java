@@ -68,6 +68,19 @@ class ShortageTest {
   }
 
   @Test
+  void soDoesAReductionForItsWorkspace() {
+    LateBackend host = new LateBackend(Talent.HOST, 1 << 20);
+    try (Device full = host.open();
+        DeviceArray<Integer> x = full.copyOf(HostArray.of(new int[] {3, 4, 5}))) {
+      try (DeviceArray<Byte> closed = full.allocate(INT8, 1 << 17)) {
+        full.uploadStream().fill(closed, (byte) 1);
+      }
+      host.capacityBytes = host.allocatedBytes;
+      assertEquals(12, full.defaultStream().reduce(3, i -> x.get(i), 0, Integer::sum));
+    }
+  }
+
+  @Test
   void soDoesALaunch() {
     stream.launch(KERNEL, 8, array);
     fillTheDeviceWithAClosedArray();

@@ -94,12 +94,7 @@ final class FoldStep implements QueuedStep {
 
   private void issue(Commands queue, long[] result) {
     long bytes = plan.workspaceWords() * Long.BYTES;
-    try (Slot workspace = device.allocator().scratch().tryLendToQueue(queue, bytes)) {
-      if (workspace == null || workspace.block().capacity() < bytes) {
-        throw new DeviceOutOfMemoryException(
-            "Device %s has no room for the %s bytes that the kernel at %s works in"
-                .formatted(device.info(), bytes, call.binding().name()));
-      }
+    try (Slot workspace = borrow(queue, bytes)) {
       if (plan.startsFromZero()) {
         device.transfers().fill(queue, workspace.block(), CopyPlan.contiguous(0, 0, bytes), ZERO);
       }
@@ -108,6 +103,25 @@ final class FoldStep implements QueuedStep {
       }
       fetch(queue, workspace.block(), result);
     }
+  }
+
+  private Slot borrow(Commands queue, long bytes) {
+    DeviceOutOfMemoryException cause = null;
+    try {
+      if (bytes <= device.allocator().scratch().slotBytes()) {
+        return device.allocator().lendWorkspace(queue, bytes);
+      }
+    } catch (DeviceOutOfMemoryException e) {
+      cause = e;
+    }
+    throw new DeviceOutOfMemoryException(
+        "Device %s has no room for the %s bytes that the kernel at %s works in%s"
+            .formatted(
+                device.info(),
+                bytes,
+                call.binding().name(),
+                cause == null ? "" : ": " + cause.getMessage()),
+        cause);
   }
 
   private void fetch(Commands queue, Block workspace, long[] result) {

@@ -30,8 +30,15 @@ final class Ledgers {
       return idle;
     }
     int count = Math.ceilDiv(ALLOCATED_TOGETHER, pages);
-    Block device = allocator.permanent(Space.DEVICE, count * Ledger.deviceBytes(pages));
-    Block pinned = allocator.permanent(Space.PINNED, count * FaultRecord.byteSize(pages));
+    Block device = allocator.unpooled(count * Ledger.deviceBytes(pages));
+    Block pinned;
+    try {
+      pinned = allocator.permanent(Space.PINNED, count * FaultRecord.byteSize(pages));
+    } catch (RuntimeException e) {
+      allocator.free(device);
+      throw e;
+    }
+    allocator.keep(device);
     for (int index = 1; index < count; index++) {
       takeBack(new Ledger(this, pages, device, pinned, index));
     }

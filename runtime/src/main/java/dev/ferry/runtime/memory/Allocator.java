@@ -6,6 +6,7 @@ import dev.ferry.DeviceOptions;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.MemoryStats;
 import dev.ferry.runtime.order.Backoff;
+import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Dependencies;
 import dev.ferry.runtime.order.Failure;
 import dev.ferry.runtime.order.Reclaimer;
@@ -199,9 +200,24 @@ public final class Allocator {
     return blocks.allocate(Space.DEVICE, byteSize);
   }
 
+  /** Has a block from {@link #unpooled} freed when the device closes. */
+  public synchronized void keep(Block unpooled) {
+    permanent.add(unpooled);
+  }
+
   /** Frees a block from {@link #unpooled}, which no queued command uses. */
   public void free(Block unpooled) {
     blocks.free(unpooled);
+  }
+
+  /**
+   * Lends a scratch slot of at least {@code byteSize} bytes to an operation that has no other way.
+   *
+   * @throws DeviceOutOfMemoryException if there is no room, even without the cached memory
+   */
+  public Slot lendWorkspace(Commands queue, long byteSize) {
+    Slot slot = scratch.tryLendToQueue(queue, byteSize);
+    return slot != null ? slot : retry(() -> scratch.lendOrGrow(queue, byteSize));
   }
 
   /** Returns the pinned slots through which plain host memory moves. */

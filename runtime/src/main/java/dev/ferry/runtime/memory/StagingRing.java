@@ -115,6 +115,12 @@ public final class StagingRing {
     return lend(queue, byteSize, 0, Patience.FOLLOW_OTHER_STREAMS);
   }
 
+  /** Lends as {@link #tryLendToQueue} does, but throws the driver's shortage in place of a null. */
+  Slot lendOrGrow(Commands queue, long byteSize) {
+    Slot slot = tryLendToQueue(queue, byteSize);
+    return slot != null ? slot : handOver(newExtra(byteSize), queue, 0);
+  }
+
   /** Lends one of the usual slots as {@link #lendToQueue} does, if one is to be had at once. */
   public @Nullable Slot tryLendSpare(Commands queue) {
     return lend(queue, slotBytes, 0, Patience.NONE);
@@ -292,14 +298,18 @@ public final class StagingRing {
   }
 
   private @Nullable Slot tryNewExtra(long byteSize) {
-    long capacity = Long.highestOneBit(2 * Math.max(byteSize, MIN_EXTRA_BYTES) - 1);
     try {
-      Slot slot = new Slot(this, blocks.allocate(space, Math.min(capacity, slotBytes)));
-      slot.isExtra = true;
-      return slot;
+      return newExtra(byteSize);
     } catch (DeviceOutOfMemoryException e) {
       return null;
     }
+  }
+
+  private Slot newExtra(long byteSize) {
+    long capacity = Long.highestOneBit(2 * Math.max(byteSize, MIN_EXTRA_BYTES) - 1);
+    Slot slot = new Slot(this, blocks.allocate(space, Math.min(capacity, slotBytes)));
+    slot.isExtra = true;
+    return slot;
   }
 
   private static List<Busy> busy(Iterable<Slot> among) {
