@@ -57,12 +57,17 @@
       <artifactId>ferry-cli</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- For ArchitectureTest, which reads their classes. Spark itself does not come with them. -->
     <dependency>
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-blas</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.ferry</groupId>
+      <artifactId>ferry-interchange</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- For ArchitectureTest, which reads their classes. Spark itself does not come with them. -->
     <dependency>
       <groupId>dev.ferry</groupId>
       <artifactId>ferry-mpi</artifactId>

@@ -6,10 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Throwables;
 import dev.ferry.BackendUnavailableException;
 import dev.ferry.Device;
+import dev.ferry.DeviceArray;
 import dev.ferry.DeviceException;
 import dev.ferry.DeviceOptions;
 import dev.ferry.DeviceOutOfMemoryException;
@@ -51,6 +53,7 @@ class FaultTest {
   private final Watch peerWatch = new Watch();
   private final Device peer = Target.MINIMAL.open(peerWatch);
   private DeviceOptions options = DeviceOptions.defaults();
+  private boolean hasLambdas;
   private @TempDir Path folder;
 
   @AfterEach
@@ -120,6 +123,40 @@ class FaultTest {
     sweep(target, calls, (call, n) -> Fault.from(call, n, shortage), this::expectRecovery);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"CPU", "OPENCL", "CUDA"})
+  void lambdasAndProductsMeetFaultsInTheSameWay(Target target) throws IOException {
+    assumeTrue(
+        target == Target.CPU || Run.THOROUGH, "It runs long. Add -Dferry.tck.thorough=true.");
+    hasLambdas = true;
+    aFailedCallFailsTheDeviceAndLeaksNothing(target);
+    aShortageLeavesTheDeviceUsable(target);
+  }
+
+  @Test
+  void aLaunchThatFindsNoRoomForItsLedgerKeepsNothing() {
+    Run.needs(Target.OPENCL);
+    Watch watch = new Watch();
+    try (Device device = Target.OPENCL.open(watch);
+        DeviceArray<Integer> x = device.copyOf(HostArray.of(new int[] {1, 1}));
+        DeviceArray<Integer> y = device.allocate(INT32, 2)) {
+      Runnable lookUp = () -> device.defaultStream().forEach(2, i -> y.set(i, x.get(x.get(i))));
+      watch.inject(Fault.from(Call.ALLOCATE_PINNED, 1, new DeviceOutOfMemoryException("injected")));
+      assertThrows(DeviceOutOfMemoryException.class, lookUp::run);
+      long held = memoryHeld(watch);
+      assertThrows(DeviceOutOfMemoryException.class, lookUp::run);
+      assertEquals(held, memoryHeld(watch));
+      watch.inject(null);
+      lookUp.run();
+      assertEquals(1, y.get(1));
+    }
+    watch.assertClean();
+  }
+
+  private static long memoryHeld(Watch watch) {
+    return watch.count(Set.of(Call.ALLOCATE)) - watch.count(Set.of(Call.CLOSE_MEMORY));
+  }
+
   private Fault failure(Call call, long number) {
     return Fault.once(
         call,
@@ -142,15 +179,13 @@ class FaultTest {
       tour(device);
     }
     sound.assertClean();
-    boolean everyCall = target.backend().equals("cpu");
+    int most = target.backend().equals("cpu") ? Integer.MAX_VALUE : hasLambdas ? 1 : SAMPLES;
     int tried = 0;
     int struck = 0;
     for (Call call : calls) {
       long count = sound.count(Set.of(call));
       LongStream numbers =
-          everyCall || count <= SAMPLES
-              ? LongStream.rangeClosed(1, count)
-              : random.longs(SAMPLES, 1, count + 1);
+          count <= most ? LongStream.rangeClosed(1, count) : random.longs(most, 1, count + 1);
       for (long number : numbers.toArray()) {
         Fault fault = faults.apply(call, number);
         tried++;
@@ -215,12 +250,13 @@ class FaultTest {
     try {
       tour(device);
     } catch (DeviceOutOfMemoryException e) {
+      // A lambda's launch needs memory too, for its workspace or to note a fault (MEM-2).
+      boolean mayShowLater = hasLambdas || !Call.ALLOCATIONS.contains(fault.call());
+      String trace = Throwables.getStackTraceAsString(e);
+      assertTrue(
+          mayShowLater || trace.contains("RuntimeDevice.allocate"),
+          () -> "the shortage showed after allocate: " + trace);
       assertCausedBy(fault, e);
-      if (fault.call() == Call.ALLOCATE || fault.call() == Call.ALLOCATE_PINNED) {
-        assertTrue(
-            Throwables.getStackTraceAsString(e).contains("RuntimeDevice.allocate"),
-            () -> "the shortage showed after allocate: " + Throwables.getStackTraceAsString(e));
-      }
     }
     watch.inject(null);
     assertEquals(Optional.empty(), device.failure());
@@ -228,7 +264,12 @@ class FaultTest {
   }
 
   private void tour(Device device) throws IOException {
-    new Tour(device, peer, folder.resolve("trace.json")).run();
+    Tour tour = new Tour(device, peer, folder.resolve("trace.json"));
+    if (hasLambdas) {
+      tour.runLambdas();
+    } else {
+      tour.run();
+    }
   }
 
   private static void assertCausedBy(Fault fault, RuntimeException e) {

@@ -8,31 +8,29 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.base.Throwables;
-import dev.ferry.Access;
 import dev.ferry.Capability;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.Event;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
-import dev.ferry.Layout;
-import dev.ferry.Loan;
 import dev.ferry.Priority;
 import dev.ferry.Profile;
 import dev.ferry.Recording;
 import dev.ferry.Stream;
+import dev.ferry.system.programs.Errand;
 import dev.ferry.system.programs.Kernels;
 import dev.ferry.system.programs.Series;
 import dev.ferry.system.programs.Series.Spread;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletionException;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** A program that uses every feature of a device, and checks each value that it gets back. */
@@ -62,13 +60,33 @@ final class Tour {
       replayed(x, side);
       mapped(side);
       acrossDevices(x, side);
-      foreign(x, side);
+      errands(side, errand -> !errand.compiles() || !device.info().supports(Capability.KERNELS));
       events(x, side);
       profiled(x, side);
     }
+    end();
+  }
+
+  /** Runs what {@link #run} leaves out because each new device would have to compile it. */
+  void runLambdas() {
+    try (Stream side = device.newStream("side")) {
+      errands(side, Errand::compiles);
+    }
+    end();
+  }
+
+  private void end() {
     device.trim();
     assertEquals(0, device.memory().usedBytes());
     device.synchronize();
+  }
+
+  private void errands(Stream side, Predicate<Errand> isWanted) {
+    for (Errand errand : Errand.values()) {
+      if (isWanted.test(errand) && errand.suits(device)) {
+        errand.run(side, new SplittableRandom(Run.SEED));
+      }
+    }
   }
 
   private void pinned(DeviceArray<Integer> x, Stream side) {
@@ -164,27 +182,6 @@ final class Tour {
       peer.defaultStream().copy(far, back);
       peer.defaultStream().fill(far, -1);
       expect(back, i -> values[i]);
-    }
-  }
-
-  /** The collector frees the memory, since a failed device may use it until it closes. */
-  private void foreign(DeviceArray<Integer> x, Stream side) {
-    if (!device.info().supports(Capability.PIN)) {
-      return;
-    }
-    MemorySegment bytes = Arena.ofAuto().allocate(JAVA_INT, LENGTH);
-    try (HostPinnedArray<Integer> pinned = device.pin(HostArray.of(INT32, bytes))) {
-      side.copy(x, pinned);
-      assertEquals(values[5], pinned.get(5));
-    }
-    if (device.info().backend().equals("cpu")) {
-      try (DeviceArray<Integer> y =
-          device.adopt(bytes, () -> {}, INT32, Layout.ROW_MAJOR, LENGTH)) {
-        expect(y, i -> values[i]);
-      }
-    }
-    try (Loan loan = side.lend(x, Access.READ_ONLY)) {
-      assertNotEquals(0L, loan.memory(x, Long.class));
     }
   }
 

@@ -33,11 +33,15 @@ import dev.ferry.Stream;
 import dev.ferry.Term1;
 import dev.ferry.Term2;
 import dev.ferry.Term3;
+import dev.ferry.interchange.Npy;
+import dev.ferry.interchange.Npz;
+import dev.ferry.interchange.Safetensors;
 import dev.ferry.spi.Backend;
 import dev.ferry.system.programs.Providers;
 import dev.ferry.system.watch.Target;
 import dev.ferry.tck.probe.Call;
 import dev.ferry.tck.probe.Watch;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.InvocationTargetException;
@@ -78,6 +82,10 @@ class WildArgumentsTest {
           DeviceOutOfMemoryException.class,
           BackendUnavailableException.class);
 
+  /** Products have a test like this in their own module, where each library is at hand. */
+  private static final List<Class<?>> FILE_FORMATS =
+      List.of(Npy.class, Npz.class, Safetensors.class);
+
   /** What these interfaces do is the application's own business. */
   private static final Set<Class<?>> CALLBACKS =
       Set.of(
@@ -101,13 +109,18 @@ class WildArgumentsTest {
 
   private static final List<Method> METHODS =
       Classes.PRODUCT.stream()
-          .filter(type -> type.getPackageName().equals("dev.ferry"))
+          .filter(
+              type ->
+                  type.getPackageName().equals("dev.ferry")
+                      || FILE_FORMATS.stream().anyMatch(type::isEquivalentTo))
           .<Class<?>>map(JavaClass::reflect)
           .filter(type -> Modifier.isPublic(type.getModifiers()) && !CALLBACKS.contains(type))
           .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
           .filter(method -> Modifier.isPublic(method.getModifiers()) && !method.isBridge())
           .filter(method -> method.getParameterCount() > 0)
           .filter(method -> !Set.of("equals", "valueOf").contains(method.getName()))
+          // Reflection would let a map of arrays stand for this one's map of strings.
+          .filter(method -> !method.toString().contains("Map,java.util.Map"))
           .sorted(Comparator.comparing(Method::toString))
           .toList();
 
@@ -142,6 +155,7 @@ class WildArgumentsTest {
       callInsideCallbacks(other);
       callWithLambdas(other);
       callWithForeignMemory(other);
+      callWithFiles(other);
       callSoundly(other, small);
       int rounds = Run.times(200, 500, 500);
       for (int round = 0; round < (neverAccepted().isEmpty() ? rounds : 10 * rounds); round++) {
@@ -250,6 +264,21 @@ class WildArgumentsTest {
     }
   }
 
+  /** Each format is written before it is read, and later calls mix the files up. */
+  private void callWithFiles(Device device) {
+    DeviceArray<Integer> array = device.allocate(INT32, 24);
+    values.add(Map.of("x", array), Map.of("", array.reshape(4, 6)), Map.of(), Set.of("x", "y"));
+    Stream stream = device.defaultStream();
+    for (Class<?> format : FILE_FORMATS) {
+      Path file = folder.resolve(format.getSimpleName());
+      List<Object> sound = List.of(stream, file, array, INT32, Map.of("x", array), Set.of("x"));
+      METHODS.stream()
+          .filter(method -> method.getDeclaringClass() == format)
+          .sorted(Comparator.comparing(method -> !method.getName().startsWith("write")))
+          .forEach(method -> call(method, new Invocation(null, firstOfEachType(method, sound))));
+    }
+  }
+
   private static Object[] firstOfEachType(Method method, List<Object> values) {
     return Arrays.stream(method.getParameterTypes())
         .map(type -> values.stream().filter(Primitives.wrap(type)::isInstance).findFirst())
@@ -347,7 +376,9 @@ class WildArgumentsTest {
   private void call(Method method, Invocation invocation) {
     Object receiver = invocation.receiver();
     Object[] arguments = invocation.arguments();
-    long requests = watch.count(Call.REQUESTS);
+    // Through the API alone, a reader learns that its stream is closed only after it has allocated.
+    Set<Call> watched = isOfAFile(method) ? Call.COMMANDS : Call.REQUESTS;
+    long requests = watch.count(watched);
     try {
       Object result = method.invoke(receiver, arguments);
       if (hasNull(arguments)) {
@@ -363,8 +394,7 @@ class WildArgumentsTest {
       Throwable thrown = e.getCause();
       if (!isCleanRefusal(method, arguments, thrown)) {
         find(method, arguments, "threw " + thrown.getClass().getSimpleName(), thrown);
-      } else if (watch.count(Call.REQUESTS) != requests
-          && !(receiver instanceof Kernel.Arguments)) {
+      } else if (watch.count(watched) != requests && !(receiver instanceof Kernel.Arguments)) {
         find(method, arguments, "reached the driver, and then threw", thrown);
       }
     } catch (IllegalAccessException e) {
@@ -398,6 +428,10 @@ class WildArgumentsTest {
     if (thrown instanceof NullPointerException) {
       return hasNull(arguments);
     }
+    // An extension cannot tell Ferry's arrays from an impostor, whose methods all throw this.
+    if (isOfAFile(method) && thrown instanceof AssertionError) {
+      return String.valueOf(thrown.getMessage()).contains("an object that it did not make");
+    }
     // Only reflection can pair a key with a factory of another type.
     if (method.getName().equals("resource") && thrown instanceof ClassCastException) {
       return arguments[0] != Arena.class;
@@ -406,7 +440,12 @@ class WildArgumentsTest {
     if (method.getDeclaringClass() == DataType.class && thrown instanceof WrongThreadException) {
       return true;
     }
-    return REFUSALS.contains(thrown.getClass()) && thrown.getMessage() != null;
+    return (REFUSALS.contains(thrown.getClass()) || thrown instanceof IOException)
+        && thrown.getMessage() != null;
+  }
+
+  private static boolean isOfAFile(Method method) {
+    return FILE_FORMATS.contains(method.getDeclaringClass());
   }
 
   private static boolean hasNull(@Nullable Object value) {

@@ -1,21 +1,25 @@
 package dev.ferry.system;
 
 import static dev.ferry.DataType.INT32;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
+import dev.ferry.Access;
 import dev.ferry.Capability;
 import dev.ferry.Device;
 import dev.ferry.DeviceArray;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.HostArray;
 import dev.ferry.HostPinnedArray;
+import dev.ferry.Loan;
 import dev.ferry.NdArray;
 import dev.ferry.Profile;
 import dev.ferry.Recording;
 import dev.ferry.Stream;
+import dev.ferry.system.programs.Errand;
 import dev.ferry.system.programs.Kernels;
 import dev.ferry.system.programs.Series;
 import java.util.Arrays;
@@ -44,7 +48,8 @@ final class Worker implements Callable<Integer> {
       try {
         step();
       } catch (IllegalStateException e) {
-        if (!String.valueOf(e.getMessage()).matches(".*(closed|already has an open profile).*")) {
+        if (!String.valueOf(e.getMessage())
+            .matches(".*(closed|on loan|already has an open profile).*")) {
           throw e;
         }
       } catch (DeviceOutOfMemoryException _) {
@@ -62,7 +67,7 @@ final class Worker implements Callable<Integer> {
     int tag = Commons.tag(family);
     NdArray<Integer> array = commons.array(family, random);
     Stream stream = commons.stream(random);
-    switch (random.nextInt(23)) {
+    switch (random.nextInt(26)) {
       case 0, 1, 2 -> commons.replaceArray(family, random);
       case 3 -> commons.replaceStream(random);
       case 4, 5 -> stream.fill(part(array, random.nextLong(array.length()) + 1), tag);
@@ -75,6 +80,9 @@ final class Worker implements Callable<Integer> {
       case 17 -> commons.stream(random).waitFor(stream.record());
       case 18 -> series(stream, array, commons.array(family, random));
       case 19, 20 -> replay(stream, family);
+      case 21 -> runErrand(stream);
+      case 22 -> compute(stream, array, commons.array(family, random), tag);
+      case 23 -> lend(stream, array, tag);
       default -> disturb(stream);
     }
   }
@@ -100,6 +108,42 @@ final class Worker implements Callable<Integer> {
         if (random.nextInt(6) == 0) {
           commons.replaceDevice(random);
         }
+      }
+    }
+  }
+
+  private void runErrand(Stream stream) {
+    Errand errand = Errand.values()[random.nextInt(Errand.values().length)];
+    if (errand.suits(stream.device()) && (!errand.compiles() || compilesSoon(stream.device()))) {
+      errand.run(stream, random);
+      checks++;
+    }
+  }
+
+  /** Each new device compiles again, which only a thorough run has time for on a native driver. */
+  private static boolean compilesSoon(Device device) {
+    return Run.THOROUGH || device.info().backend().equals("cpu");
+  }
+
+  private void compute(Stream stream, NdArray<Integer> source, NdArray<Integer> target, int tag) {
+    if (source instanceof DeviceArray<Integer> x
+        && target instanceof DeviceArray<Integer> y
+        && x.device() == stream.device()
+        && y.device() == stream.device()
+        && stream.device().info().supports(Capability.KERNELS)
+        && compilesSoon(stream.device())) {
+      stream.forEach(Math.min(x.length(), y.length()), i -> y.set(i, x.get(i) | y.get(i)));
+      checkOwn(stream.reduce(y.length(), i -> y.get(i), 0, (a, b) -> a | b), tag);
+    }
+  }
+
+  private static void lend(Stream stream, NdArray<Integer> array, int tag) {
+    if (array instanceof DeviceArray<Integer> x
+        && x.device() == stream.device()
+        && stream.device().info().supports(Capability.INTEROP)) {
+      try (Loan loan = stream.lend(x, Access.READ_ONLY)) {
+        Thread.yield();
+        loan.segment().ifPresent(bytes -> checkOwn(bytes.getAtIndex(JAVA_INT, 0), tag));
       }
     }
   }

@@ -129,6 +129,11 @@ public final class Churn {
     } else if (dice == 18) {
       stream = device.newStream("churn");
       streams.set(random.nextInt(streams.size()), stream).close();
+    } else if (random.nextInt(4) == 0) {
+      Errand errand = Errand.values()[random.nextInt(Errand.values().length)];
+      if (errand.suits(device)) {
+        errand.run(stream, random);
+      }
     } else {
       check(place);
     }

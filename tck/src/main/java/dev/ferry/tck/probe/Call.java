@@ -36,7 +36,17 @@ public enum Call {
 
   /** The calls that the SPI allows to run out of memory. */
   public static final Set<Call> NEEDING_ROOM =
-      Set.of(ALLOCATE, ALLOCATE_PINNED, NEW_QUEUE, COMPILE);
+      Set.of(
+          ALLOCATE,
+          ALLOCATE_PINNED,
+          PIN,
+          NEW_QUEUE,
+          COMPILE,
+          BUILD_GRAPH,
+          TRY_COPY,
+          TRY_FILL,
+          LAUNCH,
+          REPLAY);
 
   /** The calls that carry an application's arguments. */
   public static final Set<Call> REQUESTS =
