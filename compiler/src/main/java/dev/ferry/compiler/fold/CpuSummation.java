@@ -1,17 +1,13 @@
 package dev.ferry.compiler.fold;
 
-import static dev.ferry.compiler.fold.Summation.DIGIT_BITS;
-import static dev.ferry.compiler.fold.Summation.DIGIT_MASK;
+import static dev.ferry.compiler.ir.Operator.ABS;
 import static dev.ferry.compiler.ir.Operator.ADD;
 import static dev.ferry.compiler.ir.Operator.AND;
 import static dev.ferry.compiler.ir.Operator.EQUAL;
 import static dev.ferry.compiler.ir.Operator.LESS;
-import static dev.ferry.compiler.ir.Operator.MAX;
 import static dev.ferry.compiler.ir.Operator.MIN;
-import static dev.ferry.compiler.ir.Operator.MULTIPLY;
-import static dev.ferry.compiler.ir.Operator.OR;
+import static dev.ferry.compiler.ir.Operator.NOT;
 import static dev.ferry.compiler.ir.Operator.SHIFT_LEFT;
-import static dev.ferry.compiler.ir.Operator.SHIFT_RIGHT;
 import static dev.ferry.compiler.ir.Operator.SUBTRACT;
 
 import dev.ferry.compiler.ir.Builder;
@@ -23,21 +19,28 @@ import dev.ferry.compiler.ir.Program;
 import dev.ferry.compiler.ir.Type;
 import dev.ferry.compiler.ir.Value;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * A {@link Summation} for a CPU, in which each item takes a run of terms, a block at a time.
  *
- * <p>A block of doubles is first tried in a way that compilers make into vector code. Adding a
- * large <i>pivot</i> rounds a term to a whole number of the pivot's last places, which the sum's
- * bits show. A second pivot takes the exact remainder in the same way. If no term has any bit left
- * after that, two sums of integers are the block's sum.
+ * <p>A block of doubles is added in floating-point steps that compilers make into vector code.
+ * Adding and subtracting a <i>pivot</i>, a power of two above twice the terms' total size, splits
+ * each term exactly into a coarse part and a remainder. The coarse parts add up with no rounding in
+ * any order, and the remainders are split again.
  */
 final class CpuSummation {
   private static final int BLOCK = (int) Summation.TERMS_BETWEEN_CARRIES;
-  private static final int FRACTION_BITS = Double.PRECISION - 1;
+  private static final int QUARTER = BLOCK / 4;
 
-  /** The first pivot's exponent is this much above the largest term's, so that a sum keeps it. */
-  private static final int HEADROOM = 2;
+  /** Fewer terms than this are quicker to add one by one. */
+  private static final int FEW = 128;
+
+  /** A split takes about 40 bits from the block. What is left after so many is added one by one. */
+  private static final int MAX_SPLITS = 5;
+
+  /** A block of a smaller size has a finite pivot. */
+  private static final double MAX_SIZE = 0x1p1020;
 
   private final FoldCode fold;
   private final Builder code;
@@ -68,7 +71,7 @@ final class CpuSummation {
           Value count = code.cast(fold.op(MIN, left, BLOCK), Type.INT);
           List<Value> next = fill(position, count);
           if (block.type() == Type.DOUBLE) {
-            addByPivots(count);
+            fold.either(fold.op(LESS, count, FEW), () -> addEach(count), () -> addBySplits(count));
           } else {
             addEach(count);
           }
@@ -106,63 +109,70 @@ final class CpuSummation {
     fold.forEach(Constant.of(0), count, index -> sum.add(code.load(block, index)));
   }
 
-  private void addByPivots(Value count) {
-    Value high = fold.op(MAX, fold.op(ADD, largestExponent(count), HEADROOM), FRACTION_BITS + 1);
-    Value low = fold.op(SUBTRACT, high, FRACTION_BITS);
-    Value highPivot = pivot(high);
-    Value lowPivot = pivot(low);
-    Value zero = Constant.of(0L);
-    List<Value> totals =
-        fold.loop(
-            List.of(Constant.of(0), zero, zero, zero),
-            state -> fold.op(LESS, state.getFirst(), count),
-            state -> {
-              Value term = code.load(block, state.getFirst());
-              Value upper = fold.op(ADD, term, highPivot);
-              Value rest = fold.op(SUBTRACT, term, fold.op(SUBTRACT, upper, highPivot));
-              Value lower = fold.op(ADD, rest, lowPivot);
-              Value lost = fold.op(SUBTRACT, rest, fold.op(SUBTRACT, lower, lowPivot));
-              return List.of(
-                  fold.op(ADD, state.getFirst(), 1),
-                  fold.op(ADD, state.get(1), fold.wordOf(upper)),
-                  fold.op(ADD, state.get(2), fold.wordOf(lower)),
-                  fold.op(OR, state.get(3), fold.wordOf(lost)));
-            });
-    Value isFinite = fold.op(LESS, high, sum.topExponent() - 1);
-    Value lostNothing = fold.op(EQUAL, fold.op(SHIFT_LEFT, totals.get(3), 1), 0);
-    fold.either(
-        fold.op(AND, isFinite, lostNothing),
-        () -> {
-          addPlaces(totals.get(1), count, high);
-          addPlaces(totals.get(2), count, low);
-        },
-        () -> addEach(count));
+  private void addBySplits(Value count) {
+    LocalArray parts = code.newLocalArray(Type.DOUBLE, QUARTER);
+    Value zero = Constant.of(0.0);
+    fold.forEach(count, Constant.of(BLOCK), at -> code.add(new StoreLocal(block, at, zero)));
+    fold.loop(
+        List.of(Constant.of(0)),
+        state -> fold.op(LESS, state.getFirst(), MAX_SPLITS + 1),
+        state -> {
+          Value size = total(parts, at -> code.compute(ABS, code.load(block, at)));
+          Value canSplit =
+              fold.op(
+                  AND,
+                  fold.op(LESS, state.getFirst(), MAX_SPLITS),
+                  fold.op(
+                      AND, fold.op(LESS, zero, size), fold.op(LESS, size, Constant.of(MAX_SIZE))));
+          return fold.choose(
+              canSplit,
+              () -> {
+                Value pivot = pivotFor(size);
+                sum.add(total(parts, at -> split(at, pivot)));
+                return List.of(fold.op(ADD, state.getFirst(), 1));
+              },
+              () -> {
+                fold.when(code.compute(NOT, fold.op(EQUAL, size, zero)), () -> addEach(count));
+                return List.of(Constant.of(MAX_SPLITS + 1));
+              });
+        });
   }
 
-  private Value largestExponent(Value count) {
-    return fold.loop(
-            List.of(Constant.of(0), Constant.of(0)),
-            state -> fold.op(LESS, state.getFirst(), count),
-            state -> {
-              Value exponent = sum.partsOf(code.load(block, state.getFirst())).exponent();
-              return List.of(
-                  fold.op(ADD, state.getFirst(), 1), fold.op(MAX, state.getLast(), exponent));
-            })
-        .getLast();
+  private Value pivotFor(Value size) {
+    Value exponent = code.cast(fold.op(ADD, sum.partsOf(size).exponent(), 2), Type.LONG);
+    return code.reinterpret(fold.op(SHIFT_LEFT, exponent, Double.PRECISION - 1), Type.DOUBLE);
   }
 
-  /** Returns one and a half times a power of two, which has room for terms of either sign. */
-  private Value pivot(Value exponent) {
-    Value power = fold.op(SHIFT_LEFT, code.cast(exponent, Type.LONG), FRACTION_BITS);
-    return code.reinterpret(fold.op(OR, power, 1L << (FRACTION_BITS - 1)), Type.DOUBLE);
+  /** Leaves a term's remainder in the block, and returns its coarse part. */
+  private Value split(Value index, Value pivot) {
+    Value term = code.load(block, index);
+    Value coarse = fold.op(SUBTRACT, fold.op(ADD, term, pivot), pivot);
+    code.add(new StoreLocal(block, index, fold.op(SUBTRACT, term, coarse)));
+    return coarse;
   }
 
-  /** Adds what so many sums with a pivot, whose bits add up to {@code bits}, had besides it. */
-  private void addPlaces(Value bits, Value count, Value exponent) {
-    Value pivots = fold.op(MULTIPLY, fold.wordOf(pivot(exponent)), code.cast(count, Type.LONG));
-    Value places = fold.op(SUBTRACT, bits, pivots);
-    Value place = fold.op(SUBTRACT, exponent, 1);
-    sum.addShifted(fold.op(AND, places, DIGIT_MASK), place);
-    sum.addShifted(fold.op(SHIFT_RIGHT, places, DIGIT_BITS), fold.op(ADD, place, DIGIT_BITS));
+  /**
+   * Adds up a value for each index of the block. No compiler may reorder a floating-point sum, so
+   * this adds distant values side by side, into ever fewer {@code parts}.
+   */
+  private Value total(LocalArray parts, UnaryOperator<Value> value) {
+    addQuarters(value, parts, QUARTER);
+    for (int length = QUARTER / 4; length > 1; length /= 4) {
+      addQuarters(at -> code.load(parts, at), parts, length);
+    }
+    return sumOfFour(at -> code.load(parts, at), Constant.of(0), 1);
+  }
+
+  private void addQuarters(UnaryOperator<Value> value, LocalArray parts, int length) {
+    fold.forEach(
+        Constant.of(0),
+        Constant.of(length),
+        at -> code.add(new StoreLocal(parts, at, sumOfFour(value, at, length))));
+  }
+
+  private Value sumOfFour(UnaryOperator<Value> value, Value first, int step) {
+    Value low = fold.op(ADD, value.apply(first), value.apply(fold.op(ADD, first, step)));
+    Value third = value.apply(fold.op(ADD, first, 2 * step));
+    return fold.op(ADD, low, fold.op(ADD, third, value.apply(fold.op(ADD, first, 3 * step))));
   }
 }

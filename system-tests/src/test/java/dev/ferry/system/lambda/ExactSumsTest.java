@@ -11,26 +11,36 @@ import dev.ferry.system.watch.Target;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A CPU adds a block of doubles of like size in a way of its own, which is exact (LAMBDA-6). */
 @Tag("seeded")
 class ExactSumsTest {
-  @Test
-  void blocksAtTheEdgesOfTheQuickWayAreExact() {
+  private static final double[] NOT_FINITE = {
+    Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY
+  };
+
+  @ParameterizedTest
+  @EnumSource(names = {"CPU", "OPENCL"})
+  void blocksAtTheEdgesOfTheQuickWayAreExact(Target target) {
     SplittableRandom random = new SplittableRandom(Run.SEED);
-    try (Device device = Devices.open(Target.CPU)) {
-      for (int exponent : new int[] {-1070, -1022, -974, -972, -971, 0, 33, 1020, 1021, 1023}) {
+    try (Device device = Devices.open(target)) {
+      for (int exponent : new int[] {-1074, -1030, -1022, -974, 0, 33, 1009, 1010, 1019, 1023}) {
         double largest = Math.scalb(Math.nextDown(2.0), exponent);
         for (int sign = -1; sign <= 1; sign += 2) {
           double[] terms = new double[1_030];
           Arrays.fill(terms, sign * largest);
           assertExact(device, terms);
         }
-        // The smallest term is on either side of the last that the quick way keeps whole.
-        for (int gap = 48; gap <= 53; gap++) {
-          double small = Math.scalb(Math.nextUp(1.0), exponent - gap);
-          assertExact(device, new double[] {largest, small, largest * random.nextDouble(-1, 1)});
+        // The wider the terms' range, the more splits they take, until some are left over.
+        for (int range : new int[] {1, 30, 80, 170, 400}) {
+          double[] terms = new double[random.nextInt(128, 2_500)];
+          Arrays.setAll(
+              terms, _ -> Math.scalb(random.nextDouble(-2, 2), exponent - random.nextInt(range)));
+          assertExact(device, terms);
+          terms[random.nextInt(terms.length)] = NOT_FINITE[random.nextInt(NOT_FINITE.length)];
+          assertExact(device, terms);
         }
       }
     }
