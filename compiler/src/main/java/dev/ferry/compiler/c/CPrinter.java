@@ -29,8 +29,7 @@ public final class CPrinter {
   }
 
   private CKernel print() {
-    List<Integer> axes = Geometry.axesOf(program);
-    Geometry geometry = style == Style.RUNS ? Runs.of(program, axes) : new Elements(axes);
+    Geometry geometry = geometry(Geometry.axesOf(program));
     String code = geometry.around(item(), frame.scalars());
     return new CKernel(
         program,
@@ -39,6 +38,15 @@ public final class CPrinter {
         frame.scalars(),
         frame.loopsMayBeCut() || !program.faults().isEmpty(),
         frame.usesDouble() ? Capability.FLOAT64_KERNELS : Capability.KERNELS);
+  }
+
+  private Geometry geometry(List<Integer> axes) {
+    if (style == Style.RUNS) {
+      return Runs.of(program, axes);
+    }
+    return style == Style.ELEMENTS && Quartets.suit(program)
+        ? Quartets.of(program, axes, frame)
+        : new Elements(axes);
   }
 
   private String item() {
@@ -60,7 +68,7 @@ public final class CPrinter {
     }
     code.append("end: ;\n")
         .append(frame.loopsMayBeCut() ? FaultRecord.noteCutLoops(frame.scalars()) : "");
-    return "{\n" + frame.declarations() + code + "}\n";
+    return "{\n" + frame.takeDeclarations() + code + "}\n";
   }
 
   private String rowMajorNumber() {

@@ -103,7 +103,8 @@ final class Frame {
     return faultValues;
   }
 
-  String declarations() {
+  /** Returns the declarations of one scope, and starts on those of the next. */
+  String takeDeclarations() {
     StringBuilder text = new StringBuilder();
     tables.forEach((table, name) -> text.append(definition(table, name)));
     variables.forEach(
@@ -112,6 +113,7 @@ final class Frame {
           text.append(hides ? "volatile " : "").append(Spelling.of(type));
           text.append(' ').append(list(names)).append(";\n");
         });
+    variables.clear();
     for (int index = 0; index < faultValues; index++) {
       text.append("int64_t value").append(index).append(" = 0;\n");
     }

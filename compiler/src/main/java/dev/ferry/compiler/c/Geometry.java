@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Which items a work item does. Its C sets the coordinates {@code at0} to {@code at2}. */
-sealed interface Geometry permits Elements, Runs {
+sealed interface Geometry permits Elements, Quartets, Runs {
   /** Returns C that runs the block {@code item} for each of the items of work item {@code i}. */
   String around(String item, Scalars scalars);
 

@@ -44,15 +44,32 @@ final class Statements {
   private final String prefix;
   private final StringBuilder text = new StringBuilder();
 
-  private Statements(Frame frame, Function function) {
+  private Statements(Frame frame, Function function, String prefix) {
     this.frame = frame;
     this.function = function;
-    prefix = frame.prefix(function);
+    this.prefix = prefix;
   }
 
   /** Prints {@code function}, whose callers have been printed, and declares its variables. */
   static String of(Function function, Frame frame) {
-    return new Statements(frame, function).print();
+    return new Statements(frame, function, frame.prefix(function)).print();
+  }
+
+  /**
+   * Prints an entry of one block as several items, which take each step in turn. The names of an
+   * item's variables start with its prefix.
+   */
+  static String interleaved(Function entry, Frame frame, List<String> prefixes) {
+    List<Statements> items = prefixes.stream().map(it -> new Statements(frame, entry, it)).toList();
+    items.forEach(item -> entry.parameters().forEach(item::declare));
+    StringBuilder text = new StringBuilder();
+    for (Instruction instruction : entry.instructions()) {
+      for (Statements item : instruction instanceof Line ? items.subList(0, 1) : items) {
+        instruction.results().forEach(item::declare);
+        text.append("  ").append(item.statement(instruction)).append('\n');
+      }
+    }
+    return text.toString();
   }
 
   private String print() {

@@ -4,20 +4,21 @@ import dev.ferry.DeviceInfo;
 
 /** How a body is printed, to suit a driver. It changes no result. */
 public enum Style {
-  /** One work item for each item, so that a GPU's neighbours touch neighbouring elements. */
+  /** Neighbouring work items do neighbouring items, so that a GPU's loads are coalesced. */
   ELEMENTS,
 
   /** A loop over many items for each work-group, which a CPU's compiler makes into vector code. */
   RUNS,
 
   /**
-   * As ELEMENTS, for Mesa's Rusticl. On a CPU it ends every loop of a work item once they have made
-   * 65,535 rounds in all, and it miscompares a widened {@code int} with a 64-bit constant.
+   * One work item for each item, for Mesa's Rusticl. On a CPU it ends every loop of a work item
+   * once they have made 65,535 rounds in all, and it miscompares a widened {@code int} with a
+   * 64-bit constant.
    */
   RUSTICL,
 
   /**
-   * As ELEMENTS, for Oclgrind, which cannot run some steps that its own optimiser introduces, and
+   * The same for Oclgrind, which cannot run some steps that its own optimiser introduces, and
    * rounds twice from {@code long} to {@code float}.
    */
   OCLGRIND;

@@ -12,7 +12,7 @@ import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
 import dev.ferry.compiler.ir.Element;
 import dev.ferry.compiler.ir.Exit;
-import dev.ferry.compiler.ir.Instruction.Store;
+import dev.ferry.compiler.ir.Instruction.AtomicAdd;
 import dev.ferry.compiler.ir.Program;
 import dev.ferry.system.Run;
 import java.util.ArrayList;
@@ -59,7 +59,8 @@ class HugeLaunchTest {
     ArraySlot out = new ArraySlot(0, Element.LONG, 1, 0, 3, false);
     Builder code = new Builder("coordinates", List.of(LONG, LONG, LONG));
     for (int axis = 0; axis < 3; axis++) {
-      code.add(new Store(out, List.of(Constant.of((long) axis)), 0, code.parameters().get(axis)));
+      // An atomic addition keeps each item to a work item of its own.
+      code.add(new AtomicAdd(out, Constant.of((long) axis), code.parameters().get(axis)));
     }
     code.end(new Exit.Return(List.of()));
     return new Program(code.finish(List.of()), 2);

@@ -37,6 +37,7 @@ import dev.ferry.compiler.ir.Type;
 import dev.ferry.compiler.ir.Value;
 import dev.ferry.system.Run;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +90,33 @@ class ProgramsTest {
       long[] out = new long[items + 1];
       toolchain.run(program, new long[] {n[0], n[1], n[2], items}, 50, out);
       assertArrayEquals(expected, out, Arrays.toString(n));
+    }
+  }
+
+  /** In a GPU's style a work item does several such items, or the few that are left at an edge. */
+  @ParameterizedTest
+  @EnumSource
+  void eachShortItemRunsOnce(Toolchain toolchain) {
+    long[][] launches = {{1}, {257}, {769}, {1024}, {2900}, {3, 40}, {70, 33}, {9, 5}, {6, 7, 37}};
+    for (long[] extents : launches) {
+      Builder code = new Builder("short", Collections.nCopies(extents.length, LONG));
+      Value number = of(0);
+      for (int axis = 0; axis < extents.length; axis++) {
+        number = code.compute(MULTIPLY, number, Input.launchExtent(axis));
+        number = code.compute(ADD, number, code.parameters().get(axis));
+      }
+      Value old = code.load(OUT, List.of(number), 0);
+      code.add(new Store(OUT, List.of(number), 0, code.compute(ADD, old, number)));
+      long[] words = {1, 1, 1, 0};
+      System.arraycopy(extents, 0, words, 0, extents.length);
+      long items = words[0] * words[1] * words[2];
+      long[] out = new long[5000];
+      Arrays.fill(out, 7);
+      toolchain.run(finish(code, extents.length / 2), words, 1, out);
+      assertArrayEquals(
+          LongStream.range(0, out.length).map(item -> item < items ? item + 7 : 7).toArray(),
+          out,
+          Arrays.toString(extents));
     }
   }
 
