@@ -6,6 +6,7 @@
 // to give the platform. It selects what has been reported of that vendor's driver:
 //   Intel...  markers bear the time at which they were queued, and a buffer is in video memory too
 //             unless it has Intel's own flag
+//   NVIDIA... markers are timed as on Intel, and some boxes within a buffer are refused
 //   Apple     clEnqueueFillBuffer writes the wrong bytes
 //   AMD...    floats have no denormals, and no exact division; a rect copy with an odd pitch is one
 //             transfer for each row
@@ -48,7 +49,7 @@ static void *library;
 static const char *platform = "Stand-in";
 static void *objects;
 static long object_count;
-static _Atomic long transfer_count, mirrored_bytes;
+static _Atomic long transfer_count, refused_box_count, mirrored_bytes;
 static struct {
   char prefix[64];
   long calls_left;
@@ -106,6 +107,8 @@ long stand_in_object_count(void) {
 }
 
 long stand_in_transfer_count(void) { return transfer_count; }
+
+long stand_in_refused_box_count(void) { return refused_box_count; }
 
 // Returns how much video memory has been spent on second copies of pinned memory.
 long stand_in_mirrored_bytes(void) { return mirrored_bytes; }
@@ -226,10 +229,12 @@ static cl_int answer(const void *bytes, size_t needed, size_t size, void *value,
   }
 
 #define WAITS cl_uint count, const cl_event *waits, cl_event *event
-#define ENQUEUE(name, parameters, ...)                          \
+#define ENQUEUE(name, parameters, ...) ENQUEUE_IF(true, name, parameters, __VA_ARGS__)
+#define ENQUEUE_IF(valid, name, parameters, ...)                \
   cl_int name parameters {                                      \
     check_command(__func__, queue, count, waits);               \
     REFUSE_IF_PLANNED;                                          \
+    if (!(valid)) return CL_INVALID_VALUE;                      \
     cl_int status = REAL(name)(__VA_ARGS__, count, waits, event); \
     if (!status) note_command(__func__, queue, event);          \
     return status;                                              \
@@ -358,12 +363,23 @@ static const size_t *count_rows(const size_t *region, size_t pitches) {
   return region;
 }
 
-ENQUEUE(clEnqueueReadBufferRect,
-        (cl_command_queue queue, cl_mem buffer, cl_bool blocks, BOXES, void *host, WAITS), queue,
-        buffer, blocks, THE_BOXES, host)
-ENQUEUE(clEnqueueWriteBufferRect,
-        (cl_command_queue queue, cl_mem buffer, cl_bool blocks, BOXES, const void *host, WAITS),
-        queue, buffer, blocks, THE_BOXES, host)
+// As NVIDIA, it refuses a box unless the buffer holds the whole pitch of the box's last row.
+static bool takes_box(cl_mem buffer, const size_t *origin, const size_t *region, size_t row,
+                      size_t slice) {
+  size_t size;
+  REAL(clGetMemObjectInfo)(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+  size_t end = origin[0] + (origin[1] + region[1]) * row + (origin[2] + region[2] - 1) * slice;
+  bool takes = !acts_as("NVIDIA") || end <= size;
+  refused_box_count += !takes;
+  return takes;
+}
+
+ENQUEUE_IF(takes_box(buffer, origin, region, row, slice), clEnqueueReadBufferRect,
+           (cl_command_queue queue, cl_mem buffer, cl_bool blocks, BOXES, void *host, WAITS), queue,
+           buffer, blocks, THE_BOXES, host)
+ENQUEUE_IF(takes_box(buffer, origin, region, row, slice), clEnqueueWriteBufferRect,
+           (cl_command_queue queue, cl_mem buffer, cl_bool blocks, BOXES, const void *host, WAITS),
+           queue, buffer, blocks, THE_BOXES, host)
 ENQUEUE(clEnqueueCopyBufferRect,
         (cl_command_queue queue, cl_mem source, cl_mem target, BOXES, WAITS), queue, source, target,
         THE_BOXES)
@@ -444,6 +460,8 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, INFO) {
   REFUSE_IF_PLANNED;
   cl_command_type type;
   REAL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
-  if (type == CL_COMMAND_MARKER && acts_as("Intel")) name = CL_PROFILING_COMMAND_QUEUED;
+  if (type == CL_COMMAND_MARKER && (acts_as("Intel") || acts_as("NVIDIA"))) {
+    name = CL_PROFILING_COMMAND_QUEUED;
+  }
   return REAL(clGetEventProfilingInfo)(event, name, size, value, size_out);
 }

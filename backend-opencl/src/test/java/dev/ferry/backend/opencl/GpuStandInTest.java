@@ -16,6 +16,7 @@ class GpuStandInTest {
   @CsvSource({
     "Intel, polling shortages compilers lostContext markerTimes pinnedMemory version12Library",
     "AMD Accelerated Parallel Processing, inexactFloats freedQueue pinnedMemory oddPitches",
+    "NVIDIA CUDA, markerTimes refusedBoxes",
     "Apple, fills exactFloats",
     "CPU, brokenDevice version12Library"
   })

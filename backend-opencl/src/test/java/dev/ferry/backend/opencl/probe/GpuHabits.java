@@ -49,7 +49,8 @@ public final class GpuHabits {
           Map.entry("fills", GpuHabits::fills),
           Map.entry("freedQueue", GpuHabits::freedQueue),
           Map.entry("pinnedMemory", GpuHabits::pinnedMemory),
-          Map.entry("oddPitches", GpuHabits::oddPitches));
+          Map.entry("oddPitches", GpuHabits::oddPitches),
+          Map.entry("refusedBoxes", GpuHabits::refusedBoxes));
 
   private GpuHabits() {}
 
@@ -236,6 +237,23 @@ public final class GpuHabits {
         long transfers = StandIn.transferCount() - before;
         assertTrue(transfers < 50, transfers + " transfers");
       }
+    }
+  }
+
+  /** The box ends with the buffer, so the pitch of its last row reaches past that. */
+  private static void refusedBoxes(Device device) {
+    Stream stream = device.defaultStream();
+    try (HostPinnedArray<Integer> source = device.allocatePinned(INT32, 2, 2);
+        DeviceArray<Integer> array = device.allocate(INT32, 2, 1024);
+        HostPinnedArray<Integer> target = device.allocatePinned(INT32, 2, 2)) {
+      int[] received = new int[4];
+      stream.copy(HostArray.of(new int[] {1, 2, 3, 4}).reshape(2, 2), source);
+      stream.copy(source, array.slice(1, 1022, 1024));
+      stream.copy(array.slice(1, 1022, 1024), target);
+      stream.copy(target, HostArray.of(received).reshape(2, 2));
+      assertArrayEquals(new int[] {1, 2, 3, 4}, received);
+      assertEquals(10, IntStream.of(array.toIntArray()).sum());
+      assertTrue(StandIn.refusedBoxCount() >= 2, "The driver was offered no such box");
     }
   }
 

@@ -54,6 +54,11 @@ final class StandIn {
     return (long) call("stand_in_transfer_count", FunctionDescriptor.of(JAVA_LONG));
   }
 
+  /** Returns the number of transfers of a box that were refused so far. */
+  static long refusedBoxCount() {
+    return (long) call("stand_in_refused_box_count", FunctionDescriptor.of(JAVA_LONG));
+  }
+
   /** Returns the video memory so far that second copies of pinned memory would have taken. */
   static long mirroredBytes() {
     return (long) call("stand_in_mirrored_bytes", FunctionDescriptor.of(JAVA_LONG));
