@@ -25,6 +25,9 @@ import org.junit.jupiter.api.Test;
  * target/udf-comparison.md}. Its name keeps it out of a build; docs/spark.md has the command.
  */
 class UdfComparison {
+  /** The JIT compiler has all of Spark to get through before it comes to a kernel. */
+  private static final int WARM_UPS = 4;
+
   private static final int RUNS = 3;
 
   /** The logistic map, which is chaotic: one wrong bit would show in the checksum. */
@@ -54,17 +57,17 @@ class UdfComparison {
   }
 
   private record Timing(long checksum, double seconds) {
-    /** Takes the median of the runs after a first, which warms up. */
+    /** Takes the median of the runs after those that warm up. */
     static Timing of(Supplier<Dataset<Row>> job) {
       long checksum = 0;
-      double[] seconds = new double[1 + RUNS];
+      double[] seconds = new double[WARM_UPS + RUNS];
       for (int run = 0; run < seconds.length; run++) {
         long start = System.nanoTime();
         checksum = job.get().selectExpr("sum(hash(x, y))").first().getLong(0);
         seconds[run] = (System.nanoTime() - start) / 1e9;
       }
-      Arrays.sort(seconds, 1, seconds.length);
-      return new Timing(checksum, seconds[1 + RUNS / 2]);
+      Arrays.sort(seconds, WARM_UPS, seconds.length);
+      return new Timing(checksum, seconds[WARM_UPS + RUNS / 2]);
     }
   }
 
@@ -74,7 +77,7 @@ class UdfComparison {
     lines.add("Device: " + LocalSpark.taskDevice().info());
     lines.add("| Rounds a row | Rows | Java UDF, ns a row | Ferry, ns a row | Speed-up |");
     lines.add("|--:|--:|--:|--:|--:|");
-    for (int[] size : new int[][] {{5000, 50_000}, {1, 2_000_000}}) {
+    for (int[] size : new int[][] {{1, 2_000_000}, {5000, 200_000}}) {
       int rounds = size[0];
       int rows = size[1] * Integer.getInteger("scale", 1);
       Dataset<Row> frame =
