@@ -87,7 +87,7 @@ class SureFailuresTest {
   private static long forEver(long start) {
     long count = start;
     while (true) {
-      count++;
+      count = 2 * count + 1;
     }
   }
 
