@@ -172,7 +172,7 @@ final class CpuSummation {
 
   private Value sumOfFour(UnaryOperator<Value> value, Value first, int step) {
     Value low = fold.op(ADD, value.apply(first), value.apply(fold.op(ADD, first, step)));
-    Value third = value.apply(fold.op(ADD, first, 2 * step));
-    return fold.op(ADD, low, fold.op(ADD, third, value.apply(fold.op(ADD, first, 3 * step))));
+    Value third = value.apply(fold.op(ADD, first, 2L * step));
+    return fold.op(ADD, low, fold.op(ADD, third, value.apply(fold.op(ADD, first, 3L * step))));
   }
 }
