@@ -43,6 +43,7 @@
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- Modules build two at a time. One that has none beside it runs its tests in two JVMs. -->
     <forkCount>1</forkCount>
+    <forks.when.alone>2</forks.when.alone>
     <!-- Many tests provoke warnings. What a class prints is in target/surefire-reports. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <!-- True in a module that applications do not depend on. -->
@@ -376,6 +377,8 @@
       <properties>
         <!-- A bare name is looked up in the toolchain. -->
         <generator.java>java</generator.java>
+        <!-- To share test classes among JVMs, Surefire loads them in Maven's own. -->
+        <forks.when.alone>1</forks.when.alone>
         <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
       <build>

@@ -15,7 +15,7 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <forkCount>2</forkCount>
+    <forkCount>${forks.when.alone}</forkCount>
     <!-- The many child JVMs inherit these, and end before the optimising compiler pays. -->
     <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
   </properties>

@@ -15,7 +15,7 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <forkCount>2</forkCount>
+    <forkCount>${forks.when.alone}</forkCount>
     <test.jvm.options>-Dferry.cpu.devices=2 --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.options>
     <arrow.version>18.3.0</arrow.version>
   </properties>

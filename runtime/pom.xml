@@ -14,7 +14,7 @@
   <description>The API, implemented once over any driver.</description>
 
   <properties>
-    <forkCount>2</forkCount>
+    <forkCount>${forks.when.alone}</forkCount>
   </properties>
 
   <dependencies>

@@ -15,7 +15,7 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <forkCount>2</forkCount>
+    <forkCount>${forks.when.alone}</forkCount>
     <!-- PoCL then takes the paths of a GPU. Those of shared memory are cpu's too. -->
     <!-- The JVM's own exceptions are compared with kernels', so they must keep their messages. -->
     <test.jvm.options>-XX:-OmitStackTraceInFastThrow -Dferry.opencl.sharedMemory=false ${test.jit}</test.jvm.options>

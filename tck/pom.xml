@@ -14,7 +14,7 @@
   <description>The rules of the specification as JUnit 5 tests.</description>
 
   <properties>
-    <forkCount>2</forkCount>
+    <forkCount>${forks.when.alone}</forkCount>
     <test.jvm.options>${test.jit}</test.jvm.options>
   </properties>
 
