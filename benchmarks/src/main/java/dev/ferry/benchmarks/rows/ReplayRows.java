@@ -35,7 +35,7 @@ final class ReplayRows {
         };
     return List.of(
         race("replay", "Replay 50 tiny lambdas", Need.REAL_DRIVER, baseline),
-        race("replay-cost", "The same, host cost", idle, new Baseline(BASELINE, 10)));
+        race("replay-cost", "Replay 50 tiny lambdas, idle driver", idle, new Baseline(BASELINE, 10)));
   }
 
   private static Row race(String id, String work, Need need, Baseline baseline) {
@@ -75,7 +75,9 @@ final class ReplayRows {
           stream.synchronize();
           done[0] += steps;
         };
-    return new Contender(steps, work, () -> rig.expect(expected(done[0]), y));
+    // The idle driver runs no kernel. The row "replay" checks this code's data on the others.
+    boolean isIdle = Need.isIdle(rig.device().info());
+    return new Contender(steps, work, isIdle ? () -> {} : () -> rig.expect(expected(done[0]), y));
   }
 
   private static byte[] expected(long steps) {
