@@ -30,7 +30,7 @@ final class RuntimeRecording implements Recording {
     this.device = device;
     this.steps = List.copyOf(steps);
     this.included = List.copyOf(included);
-    script = new Script(this.steps, device.bundles());
+    script = new Script(this.steps, device.lambdas().newFuser(), device.bundles());
   }
 
   /** Returns {@code recording}, if a stream of {@code device} may replay it now. */

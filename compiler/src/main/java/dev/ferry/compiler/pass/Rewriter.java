@@ -2,6 +2,7 @@ package dev.ferry.compiler.pass;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.BasicBlock;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
@@ -159,7 +160,7 @@ class Rewriter {
     if (instruction instanceof Compute it) {
       return List.of(code.compute(it.operator(), it.result().type(), map(it.operands())));
     } else if (instruction instanceof Load it) {
-      return List.of(code.load(it.array(), map(it.indices()), it.part()));
+      return List.of(code.load(map(it.array()), map(it.indices()), it.part()));
     } else if (instruction instanceof LoadLocal it) {
       return List.of(code.load(map(it.array()), map(it.index())));
     } else if (instruction instanceof Lookup it) {
@@ -169,9 +170,9 @@ class Rewriter {
     } else if (instruction instanceof Check it) {
       code.check(map(it.condition()), it.fault(), map(it.values()));
     } else if (instruction instanceof Store it) {
-      code.add(new Store(it.array(), map(it.indices()), it.part(), map(it.value())));
+      code.add(new Store(map(it.array()), map(it.indices()), it.part(), map(it.value())));
     } else if (instruction instanceof AtomicAdd it) {
-      code.add(new AtomicAdd(it.array(), map(it.index()), map(it.value())));
+      code.add(new AtomicAdd(map(it.array()), map(it.index()), map(it.value())));
     } else if (instruction instanceof StoreLocal it) {
       code.add(new StoreLocal(map(it.array()), map(it.index()), map(it.value())));
     } else if (instruction instanceof Clear it) {
@@ -226,7 +227,7 @@ class Rewriter {
     }
   }
 
-  final Value map(Value value) {
+  Value map(Value value) {
     return value instanceof Variable variable ? requireNonNull(copies[variable.id()]) : value;
   }
 
@@ -236,6 +237,10 @@ class Rewriter {
       mapped.add(map(value));
     }
     return mapped;
+  }
+
+  ArraySlot map(ArraySlot array) {
+    return array;
   }
 
   private LocalArray map(LocalArray array) {

@@ -1,10 +1,9 @@
 package dev.ferry.runtime.device;
 
 import dev.ferry.Profile.Activity;
-import dev.ferry.runtime.order.Commands;
 
 /** A step that is nothing but commands, so that it can share one claim with its neighbours. */
-public interface QueuedStep extends Step {
+public interface QueuedStep extends Step, Work {
   /** Returns what it counts as. */
   Activity activity();
 
@@ -20,10 +19,4 @@ public interface QueuedStep extends Step {
   default boolean mayBeMerged() {
     return false;
   }
-
-  /** Gives its commands to a queue that already follows the earlier work on its views. */
-  void issue(Commands queue);
-
-  /** Adds the same commands to a draft. Its views are claimed, so their blocks are final. */
-  void addTo(Draft draft);
 }

@@ -3,6 +3,7 @@ package dev.ferry.runtime.lambda;
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.Profile.Activity;
+import dev.ferry.compiler.ir.Program;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.Draft;
 import dev.ferry.runtime.device.Lane;
@@ -12,8 +13,9 @@ import dev.ferry.runtime.order.Use;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The one launch of a {@code forEach}, which has no executable if there are no items. */
-record ForEachStep(LambdaCall call, @Nullable Executable executable) implements QueuedStep {
+/** The one launch of a {@code forEach}, which has no code if there are no items. */
+record ForEachStep(LambdaCall call, @Nullable Program program, @Nullable Executable executable)
+    implements QueuedStep {
   /** Runs a launch as an operation of its own. A direct call needs no step for that. */
   static void run(Lane lane, LambdaCall call, Executable executable) {
     lane.begin();

@@ -143,7 +143,7 @@ final class LambdaCall implements Invocation {
     return new FoldPart(this, launch, workspace);
   }
 
-  private View<?, ?, ?> view(ArraySlot array) {
+  View<?, ?, ?> view(ArraySlot array) {
     return requireNonNull(views[array.index()]);
   }
 

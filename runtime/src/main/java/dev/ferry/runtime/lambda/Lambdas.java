@@ -13,12 +13,17 @@ import dev.ferry.compiler.fold.Plan;
 import dev.ferry.compiler.fold.Processor;
 import dev.ferry.compiler.fold.Summation;
 import dev.ferry.compiler.front.ValueShape;
+import dev.ferry.compiler.ir.Program;
 import dev.ferry.compiler.ir.Type;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.Lane;
+import dev.ferry.runtime.device.QueuedStep;
 import dev.ferry.runtime.device.Step;
+import dev.ferry.runtime.device.Work;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the lambdas of one device: {@code forEach}, and the reductions (LAMBDA-1 to LAMBDA-6). */
@@ -52,7 +57,16 @@ public final class Lambdas {
   /** Returns a step that does what {@link #forEach} does, with the values that are captured now. */
   public Step prepareForEach(Extents extents, Class<?> face, Object body) {
     LambdaCall call = bind(extents, face, requireNonNull(body, "body"), null);
-    return new ForEachStep(call, extents.count() > 0 ? target.load(call.prove().body()) : null);
+    Program program = extents.count() > 0 ? call.prove().body() : null;
+    return new ForEachStep(call, program, program == null ? null : target.load(program));
+  }
+
+  /**
+   * Returns what gives the work for each batch of one recording, with as few launches as can be. On
+   * the host a launch costs little, and new code would have to warm up again.
+   */
+  public Function<List<QueuedStep>, List<Work>> newFuser() {
+    return device.runsOnHost() ? List::copyOf : new Fuser(target);
   }
 
   /** Returns the join of every item's term. */

@@ -2,6 +2,7 @@ package dev.ferry.runtime.replay;
 
 import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.device.QueuedStep;
+import dev.ferry.runtime.device.Work;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.runtime.order.Tally;
 import java.util.List;
@@ -12,20 +13,23 @@ import org.jspecify.annotations.Nullable;
  * replay follows the one before, on whatever stream. That alone guards the bundle.
  */
 final class Batch {
-  private final List<QueuedStep> steps;
+  private final List<Work> work;
   private final Bundles bundles;
   private final Footprint footprint;
   private final Tally totals = new Tally();
+  private final int operations;
   private final long bytes;
   private boolean mayBundle;
   private @Nullable Bundle bundle;
 
-  Batch(List<QueuedStep> steps, Bundles bundles) {
-    this.steps = List.copyOf(steps);
+  /** {@code work} does what the steps would. */
+  Batch(List<QueuedStep> steps, List<Work> work, Bundles bundles) {
+    this.work = work;
     this.bundles = bundles;
     footprint = new Footprint(steps);
     mayBundle = footprint.writes();
     steps.forEach(step -> totals.add(step.activity(), step.bytes()));
+    operations = steps.size();
     bytes = steps.stream().mapToLong(QueuedStep::bytes).sum();
   }
 
@@ -33,7 +37,7 @@ final class Batch {
     lane.begin();
     try {
       footprint.use(lane);
-      lane.register(steps.size());
+      lane.register(operations);
       issue(lane.onQueue());
       lane.finishAll(totals, bytes);
     } finally {
@@ -45,13 +49,13 @@ final class Batch {
     // Only a claim fixes the arrays' blocks, and keeps them from being freed.
     if (mayBundle) {
       mayBundle = false;
-      bundle = bundles.tryMake(steps);
+      bundle = bundles.tryMake(work);
     }
     if (bundle != null) {
       bundle.issue(queue);
     } else {
-      for (int i = 0; i < steps.size(); i++) {
-        steps.get(i).issue(queue);
+      for (int i = 0; i < work.size(); i++) {
+        work.get(i).issue(queue);
       }
     }
   }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ferry.DeviceOutOfMemoryException;
 import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.Draft;
-import dev.ferry.runtime.device.QueuedStep;
+import dev.ferry.runtime.device.Work;
 import dev.ferry.runtime.memory.Block;
 import dev.ferry.runtime.order.Commands;
 import dev.ferry.spi.CommandQueue;
@@ -36,12 +36,12 @@ final class Bundle {
     this.device = device;
   }
 
-  /** Bundles steps whose views are claimed, unless the driver declines or has no room. */
-  static @Nullable Bundle tryMake(DeviceState device, List<QueuedStep> steps) {
+  /** Bundles work whose views are claimed, unless the driver declines or has no room. */
+  static @Nullable Bundle tryMake(DeviceState device, List<Work> work) {
     Bundle bundle = new Bundle(device);
     try {
       Collector draft = bundle.new Collector();
-      steps.forEach(step -> step.addTo(draft));
+      work.forEach(it -> it.addTo(draft));
       draft.finish();
     } catch (DeviceOutOfMemoryException e) {
       return null;

@@ -1,7 +1,7 @@
 package dev.ferry.runtime.replay;
 
 import dev.ferry.runtime.device.DeviceState;
-import dev.ferry.runtime.device.QueuedStep;
+import dev.ferry.runtime.device.Work;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
@@ -23,8 +23,8 @@ public final class Bundles {
   }
 
   /** Does as {@link Bundle#tryMake} says. The caller has a stream's turn. */
-  @Nullable Bundle tryMake(List<QueuedStep> steps) {
-    Bundle bundle = Bundle.tryMake(device, steps);
+  @Nullable Bundle tryMake(List<Work> work) {
+    Bundle bundle = Bundle.tryMake(device, work);
     if (bundle != null) {
       synchronized (this) {
         inUse.add(bundle);

@@ -5,11 +5,13 @@ import dev.ferry.internal.View;
 import dev.ferry.runtime.device.Lane;
 import dev.ferry.runtime.device.QueuedStep;
 import dev.ferry.runtime.device.Step;
+import dev.ferry.runtime.device.Work;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The steps of a recording, with those that can share a claim in batches. */
 public final class Script {
@@ -26,7 +28,8 @@ public final class Script {
   private final List<Consumer<Lane>> parts = new ArrayList<>();
 
   /** Plans the replay of {@code recorded}. */
-  public Script(List<Step> recorded, Bundles bundles) {
+  public Script(
+      List<Step> recorded, Function<List<QueuedStep>, List<Work>> fuser, Bundles bundles) {
     Map<Storage, View<?, ?, ?>> byStorage = new LinkedHashMap<>();
     recorded.forEach(step -> step.forEachView((view, _) -> byStorage.put(view.storage(), view)));
     arrays = byStorage.values().toArray(View<?, ?, ?>[]::new);
@@ -41,13 +44,13 @@ public final class Script {
         neighbours.add(queued);
         next++;
       } else {
-        addBatch(neighbours, bundles);
+        addBatch(neighbours, fuser, bundles);
         for (int end = next + Math.max(1, series); next < end; next++) {
           parts.add(steps.get(next)::run);
         }
       }
     }
-    addBatch(neighbours, bundles);
+    addBatch(neighbours, fuser, bundles);
   }
 
   /** Returns how many steps from {@code first} on are small copies that go the same way. */
@@ -62,11 +65,12 @@ public final class Script {
     return end - first;
   }
 
-  private void addBatch(List<QueuedStep> neighbours, Bundles bundles) {
+  private void addBatch(
+      List<QueuedStep> neighbours, Function<List<QueuedStep>, List<Work>> fuser, Bundles bundles) {
     if (neighbours.size() == 1) {
       parts.add(neighbours.getFirst()::run);
     } else if (neighbours.size() > 1) {
-      batches.add(new Batch(neighbours, bundles));
+      batches.add(new Batch(neighbours, fuser.apply(neighbours), bundles));
       parts.add(batches.getLast()::run);
     }
     neighbours.clear();

@@ -77,6 +77,24 @@ final class ReplayLambdaRules {
   }
 
   @Rule(value = "REPLAY-1", needs = KERNELS)
+  void aLambdaSeesAllThatTheOneBeforeItWrote(Rig rig) {
+    int n = rig.scaled(70, 5000, 300_000);
+    DeviceArray<Integer> all = rig.noise(DEVICE, INT32, 2L * n).onDevice();
+    DeviceArray<Integer> x = all.subBuffer(0, n);
+    DeviceArray<Integer> y = all.subBuffer(n, n);
+    assertAsTheCalls(
+        rig,
+        all,
+        s -> {
+          scale(s, x, 3);
+          scale(s, x, 5);
+          scale(s, all.subBuffer(n / 2, n), 7);
+          s.forEach(n, i -> y.set(i, y.get(i) ^ x.get(n - 1 - i)));
+          scale(s, x, 9);
+        });
+  }
+
+  @Rule(value = "REPLAY-1", needs = KERNELS)
   void foldsFeedTheLambdasAfterThem(Rig rig) {
     int n = rig.scaled(70, 5000, 300_000);
     DeviceArray<Integer> all = rig.noise(DEVICE, INT32, 2L * n + 2).onDevice();
