@@ -100,7 +100,7 @@ class FusionTest {
   void anItemThatNeedsAnothersElementWaitsForTheNextLaunch() {
     open(Target.OPENCL);
     DeviceArray<Integer> shifted = all.subBuffer(1, SIDE * SIDE).reshape(SIDE, SIDE);
-    DeviceArray<Float> real = x.reinterpret(FLOAT32);
+    DeviceArray<Float> real = x.reinterpret(FLOAT32).reshape(SIDE, SIDE);
     DeviceArray<Integer> counts = x.select(0, 0);
     for (Consumer<Stream> other :
         List.<Consumer<Stream>>of(
