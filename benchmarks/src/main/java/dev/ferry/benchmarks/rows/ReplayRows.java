@@ -35,7 +35,11 @@ final class ReplayRows {
         };
     return List.of(
         race("replay", "Replay 50 tiny lambdas", Need.REAL_DRIVER, baseline),
-        race("replay-cost", "Replay 50 tiny lambdas, idle driver", idle, new Baseline(BASELINE, 10)));
+        race(
+            "replay-cost",
+            "Replay 50 tiny lambdas, idle driver",
+            idle,
+            new Baseline(BASELINE, 10)));
   }
 
   private static Row race(String id, String work, Need need, Baseline baseline) {
