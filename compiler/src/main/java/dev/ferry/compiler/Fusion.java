@@ -1,5 +1,6 @@
 package dev.ferry.compiler;
 
+import dev.ferry.compiler.c.Style;
 import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Exit;
@@ -27,9 +28,20 @@ public final class Fusion<A> {
   /** A longer item takes more time than its launch does. */
   private static final int MAX_SIZE = 500;
 
+  /** Rusticl's exact floats take branches, and it needs many seconds to compile hundreds. */
+  private static final int MAX_RUSTICL_SIZE = 100;
+
+  /**
+   * A CPU's driver makes vector code of a program alone, but seldom of a fusion. In a launch of
+   * more steps than this, that loses more time than the launch costs.
+   */
+  private static final long MAX_RUNS_STEPS = 1 << 17;
+
   /** One of the programs, and the fusion's slot for each of its own. */
   private record Part(Program program, Map<ArraySlot, ArraySlot> slots, int firstWord) {}
 
+  private final Style style;
+  private final int maxSize;
   private final List<Part> parts = new ArrayList<>();
   private final List<A> arrays = new ArrayList<>();
   private final List<ArraySlot> slots = new ArrayList<>();
@@ -37,10 +49,17 @@ public final class Fusion<A> {
   private int operands;
   private int size;
 
-  /** Returns whether a program is short, cannot fail, and so may be part of a fusion. */
-  public static boolean suits(Program program) {
+  /** Starts with no launches, for a driver of this style. */
+  public Fusion(Style style) {
+    this.style = style;
+    maxSize = style == Style.RUSTICL ? MAX_RUSTICL_SIZE : MAX_SIZE;
+  }
+
+  /** Returns whether a launch of so many items is short, cannot fail, and so may be a part. */
+  public boolean suits(Program program, long items) {
     Function entry = program.entry();
-    return entry.size() <= MAX_SIZE / 2
+    return entry.size() <= maxSize / 2
+        && (style != Style.RUNS || items <= MAX_RUNS_STEPS / entry.size())
         && program.faults().isEmpty()
         && program.functions().isEmpty()
         && entry.localArrays().isEmpty()
@@ -69,11 +88,11 @@ public final class Fusion<A> {
   public boolean tryAdd(Program program, long[] ownWords, Map<ArraySlot, A> ownArrays) {
     int added = program.entry().inputs().size();
     for (Map.Entry<ArraySlot, A> array : ownArrays.entrySet()) {
-      added += arrays.contains(array.getValue()) ? 0 : array.getKey().rank();
+      added += arrays.contains(array.getValue()) ? 0 : parametersOf(array.getKey());
     }
     if (!parts.isEmpty()
         && (operands + added > MAX_OPERANDS
-            || size + program.entry().size() > MAX_SIZE
+            || size + program.entry().size() > maxSize
             || !hasSameAxes(program, ownWords))) {
       return false;
     }
@@ -86,6 +105,11 @@ public final class Fusion<A> {
     ownArrays.forEach((slot, array) -> moved.put(slot, slotFor(array, slot, firstWord)));
     parts.add(new Part(program, moved, firstWord));
     return true;
+  }
+
+  /** Counts its address, and each stride that is not known to be 1. */
+  private static int parametersOf(ArraySlot array) {
+    return array.rank() + (array.unitAxis() < 0 ? 1 : 0);
   }
 
   private boolean hasSameAxes(Program program, long[] ownWords) {

@@ -4,6 +4,7 @@ import static dev.ferry.DataType.FLOAT32;
 import static dev.ferry.DataType.INT32;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferry.Device;
@@ -126,6 +127,42 @@ class FusionTest {
           }
         };
     assertEquals(5, replay(chain));
+  }
+
+  @Test
+  void anArrayOfRankZeroTakesAParameterToo() {
+    open(Target.OPENCL);
+    DeviceArray<Integer> to = x;
+    Consumer<Stream> chain =
+        s -> {
+          for (int column = 0; column < 44; column++) {
+            DeviceArray<Integer> term = y.select(0, 0).select(0, column);
+            s.forEach(SIDE, SIDE, (i, j) -> to.set(i, j, to.get(i, j) + term.get()));
+          }
+        };
+    assertTrue(replay(chain) <= 3);
+  }
+
+  @Test
+  void rusticlIsGivenShortKernels() {
+    open(Target.OPENCL);
+    DeviceArray<Integer> to = x;
+    Consumer<Stream> chain =
+        s -> {
+          for (int call = 0; call < 30; call++) {
+            s.forEach(SIDE, SIDE, (i, j) -> to.set(i, j, 3 * to.get(i, j) + 1));
+          }
+        };
+    assertEquals(device.info().driver().startsWith("rusticl") ? 2 : 1, replay(chain));
+  }
+
+  @Test
+  void largeLaunchesStayApartWhereTheyAreVectorLoops() {
+    open(Target.OPENCL);
+    DeviceArray<Integer> whole = all.reshape(PLANES * SIDE, SIDE);
+    Consumer<Stream> call = s -> mix(s, whole, whole, 1);
+    assumeTrue(device.info().name().startsWith("pthread"), "It needs PoCL on a CPU.");
+    assertEquals(2, replay(call.andThen(call)));
   }
 
   @Test

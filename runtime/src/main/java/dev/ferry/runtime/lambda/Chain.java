@@ -2,6 +2,7 @@ package dev.ferry.runtime.lambda;
 
 import dev.ferry.DeviceException;
 import dev.ferry.compiler.Fusion;
+import dev.ferry.compiler.c.Style;
 import dev.ferry.compiler.ir.ArraySlot;
 import dev.ferry.compiler.ir.Fault;
 import dev.ferry.compiler.ir.Program;
@@ -48,12 +49,16 @@ final class Chain {
     }
   }
 
-  private final Fusion<Operand> fusion = new Fusion<>();
+  private final Fusion<Operand> fusion;
   private final List<Operand> operands = new ArrayList<>();
+
+  Chain(Style style) {
+    fusion = new Fusion<>(style);
+  }
 
   /** Adds a call that has items, unless it needs a launch of its own. */
   boolean tryAdd(LambdaCall call, Program program) {
-    if (!Fusion.suits(program)) {
+    if (!fusion.suits(program, call.items())) {
       return false;
     }
     List<Operand> added = new ArrayList<>();

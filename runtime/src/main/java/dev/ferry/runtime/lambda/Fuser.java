@@ -3,6 +3,7 @@ package dev.ferry.runtime.lambda;
 import static java.util.Objects.requireNonNull;
 
 import dev.ferry.compiler.Fusion;
+import dev.ferry.compiler.c.Style;
 import dev.ferry.runtime.device.QueuedStep;
 import dev.ferry.runtime.device.Work;
 import java.util.ArrayList;
@@ -19,17 +20,19 @@ final class Fuser implements Function<List<QueuedStep>, List<Work>> {
   private static final int MAX_PROGRAMS = 8;
 
   private final Target target;
+  private final Style style;
   private final Map<Object, Executable> loaded = new HashMap<>();
 
-  Fuser(Target target) {
+  Fuser(Target target, Style style) {
     this.target = target;
+    this.style = style;
   }
 
   @Override
   public List<Work> apply(List<QueuedStep> steps) {
     List<Work> work = new ArrayList<>();
     for (int next = 0; next < steps.size(); ) {
-      Chain chain = new Chain();
+      Chain chain = new Chain(style);
       int end = next;
       while (end < steps.size()
           && steps.get(end) instanceof ForEachStep step

@@ -102,6 +102,10 @@ final class LambdaCall implements Invocation {
     return variant;
   }
 
+  long items() {
+    return extents.count();
+  }
+
   /** Returns the sizes of its arrays. */
   long bytes() {
     return bytes;

@@ -8,6 +8,7 @@ import dev.ferry.DeviceOptions;
 import dev.ferry.ExactSum;
 import dev.ferry.Term1;
 import dev.ferry.compiler.Binding;
+import dev.ferry.compiler.c.Style;
 import dev.ferry.compiler.fold.Folds;
 import dev.ferry.compiler.fold.Plan;
 import dev.ferry.compiler.fold.Processor;
@@ -66,7 +67,7 @@ public final class Lambdas {
    * the host a launch costs little, and new code would have to warm up again.
    */
   public Function<List<QueuedStep>, List<Work>> newFuser() {
-    return device.runsOnHost() ? List::copyOf : new Fuser(target);
+    return device.runsOnHost() ? List::copyOf : new Fuser(target, Style.of(device.info()));
   }
 
   /** Returns the join of every item's term. */
