@@ -21,28 +21,35 @@ public final class Heap {
   private Heap() {}
 
   /**
-   * Runs {@code window}, which does {@code rounds} rounds, until the heap is the same after it.
-   * Caches fill and other threads allocate, but only a leak grows with nearly every window.
+   * Runs {@code window}, which does {@code rounds} rounds, until the heap is the same after it
+   * twice. Caches fill and other threads allocate, but only a leak grows with nearly every window.
+   * Once is not enough, because what earlier work left may be collected just as fast as a leak
+   * grows.
    */
   public static void assertFlat(int rounds, Runnable window) {
     long slack = Math.max(LEAST_SLACK, (long) BYTES_A_ROUND * rounds);
     long before = liveBytes();
-    window.run();
-    if (Math.abs(liveBytes() - before) <= slack) {
+    if (staysNear(before, slack, window) && staysNear(before, slack, window)) {
       return;
     }
     long[] growths = new long[WINDOWS];
     long last = exactLiveBytes();
+    int flatWindows = 0;
     for (int k = 0; k < WINDOWS; k++) {
       window.run();
       growths[k] = exactLiveBytes() - last;
       last += growths[k];
-      if (Math.abs(growths[k]) <= slack) {
+      if (Math.abs(growths[k]) <= slack && ++flatWindows == 2) {
         return;
       }
     }
     Arrays.sort(growths);
     assertAtMost(slack, growths[1], "Growth of the Java heap in each %s rounds".formatted(rounds));
+  }
+
+  private static boolean staysNear(long bytes, long slack, Runnable window) {
+    window.run();
+    return Math.abs(liveBytes() - bytes) <= slack;
   }
 
   /** The serial collector leaves some dead objects in place, except at every fourth time. */
