@@ -40,7 +40,7 @@ class FusionTest {
   private DeviceArray<Integer> z;
 
   private void open(Target target) {
-    Run.needs(target);
+    Run.needsKernels(target);
     device = target.open(watch);
     all = device.allocate(INT32, PLANES, SIDE, SIDE);
     x = all.select(0, 0);

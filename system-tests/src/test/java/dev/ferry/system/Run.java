@@ -1,6 +1,7 @@
 package dev.ferry.system;
 
 import dev.ferry.BackendUnavailableException;
+import dev.ferry.Capability;
 import dev.ferry.Ferry;
 import dev.ferry.system.watch.Target;
 import dev.ferry.tck.runner.Required;
@@ -37,5 +38,13 @@ public final class Run {
     } catch (BackendUnavailableException e) {
       Required.failOrSkip(target.backend(), e.getMessage());
     }
+  }
+
+  /** Does as {@link #needs} does, and the same if the device has no kernels, as without NVRTC. */
+  public static void needsKernels(Target target) {
+    needs(target);
+    Ferry.select(target.backend() + ":0")
+        .unsupportedReason(Capability.KERNELS)
+        .ifPresent(reason -> Required.failOrSkip(target.backend(), reason));
   }
 }

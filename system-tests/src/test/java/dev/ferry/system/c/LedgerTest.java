@@ -27,7 +27,7 @@ class LedgerTest {
   private final Watch watch = new Watch();
 
   private Device open(Target target) {
-    Run.needs(target);
+    Run.needsKernels(target);
     return target.open(watch);
   }
 

@@ -13,7 +13,7 @@ final class Devices {
 
   /** Opens a backend's first device as a user would, or skips the test. */
   static Device open(Target target) {
-    Run.needs(target);
+    Run.needsKernels(target);
     return Ferry.open(target.backend() + ":0");
   }
 
