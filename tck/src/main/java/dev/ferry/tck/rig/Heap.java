@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 /** Looks for a leak on the Java heap, down to one small object for each round of some work. */
 public final class Heap {
   private static final int WINDOWS = 8;
+  private static final int FLAT_WINDOWS = 2;
   private static final int BYTES_A_ROUND = 12;
   private static final int LEAST_SLACK = 32 << 10;
 
@@ -28,8 +29,7 @@ public final class Heap {
    */
   public static void assertFlat(int rounds, Runnable window) {
     long slack = Math.max(LEAST_SLACK, (long) BYTES_A_ROUND * rounds);
-    long before = liveBytes();
-    if (staysNear(before, slack, window) && staysNear(before, slack, window)) {
+    if (staysFlat(slack, window)) {
       return;
     }
     long[] growths = new long[WINDOWS];
@@ -39,7 +39,7 @@ public final class Heap {
       window.run();
       growths[k] = exactLiveBytes() - last;
       last += growths[k];
-      if (Math.abs(growths[k]) <= slack && ++flatWindows == 2) {
+      if (Math.abs(growths[k]) <= slack && ++flatWindows == FLAT_WINDOWS) {
         return;
       }
     }
@@ -47,9 +47,15 @@ public final class Heap {
     assertAtMost(slack, growths[1], "Growth of the Java heap in each %s rounds".formatted(rounds));
   }
 
-  private static boolean staysNear(long bytes, long slack, Runnable window) {
-    window.run();
-    return Math.abs(liveBytes() - bytes) <= slack;
+  private static boolean staysFlat(long slack, Runnable window) {
+    long before = liveBytes();
+    for (int k = 0; k < FLAT_WINDOWS; k++) {
+      window.run();
+      if (Math.abs(liveBytes() - before) > slack) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The serial collector leaves some dead objects in place, except at every fourth time. */
