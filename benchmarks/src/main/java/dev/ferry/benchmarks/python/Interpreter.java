@@ -18,6 +18,12 @@ import java.util.Map;
  * of a JVM share one process. It ends when the JVM does.
  */
 public final class Interpreter {
+  /**
+   * OpenBLAS's idle threads spin for 2 to this power cycles. It bridges the calls within Python's
+   * turn, whereas the default would take the cores for most of the next contender's.
+   */
+  private static final String IDLE_SPIN = "24";
+
   private static final Map<String, Interpreter> STARTED = new HashMap<>();
 
   private final Process process;
@@ -27,8 +33,9 @@ public final class Interpreter {
     try {
       String script =
           Resources.toString(Resources.getResource(Interpreter.class, "serve.py"), UTF_8);
-      process =
-          new ProcessBuilder(executable, "-c", script).redirectError(Redirect.INHERIT).start();
+      ProcessBuilder builder = new ProcessBuilder(executable, "-c", script);
+      builder.environment().put("OPENBLAS_THREAD_TIMEOUT", IDLE_SPIN);
+      process = builder.redirectError(Redirect.INHERIT).start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
