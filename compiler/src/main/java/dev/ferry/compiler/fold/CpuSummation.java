@@ -1,13 +1,15 @@
 package dev.ferry.compiler.fold;
 
-import static dev.ferry.compiler.ir.Operator.ABS;
+import static dev.ferry.compiler.fold.Summation.DIGIT_BITS;
+import static dev.ferry.compiler.fold.Summation.DIGIT_MASK;
 import static dev.ferry.compiler.ir.Operator.ADD;
 import static dev.ferry.compiler.ir.Operator.AND;
-import static dev.ferry.compiler.ir.Operator.EQUAL;
 import static dev.ferry.compiler.ir.Operator.LESS;
+import static dev.ferry.compiler.ir.Operator.MAX;
 import static dev.ferry.compiler.ir.Operator.MIN;
-import static dev.ferry.compiler.ir.Operator.NOT;
+import static dev.ferry.compiler.ir.Operator.OR;
 import static dev.ferry.compiler.ir.Operator.SHIFT_LEFT;
+import static dev.ferry.compiler.ir.Operator.SHIFT_RIGHT;
 import static dev.ferry.compiler.ir.Operator.SUBTRACT;
 
 import dev.ferry.compiler.ir.Builder;
@@ -19,28 +21,30 @@ import dev.ferry.compiler.ir.Program;
 import dev.ferry.compiler.ir.Type;
 import dev.ferry.compiler.ir.Value;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /**
- * A {@link Summation} for a CPU, in which each item takes a run of terms, a block at a time.
+ * A {@link Summation} for a CPU's driver, in which each item takes a run of terms, a block at a
+ * time.
  *
- * <p>A block of doubles is added in floating-point steps that compilers make into vector code.
- * Adding and subtracting a <i>pivot</i>, a power of two above twice the terms' total size, splits
- * each term exactly into a coarse part and a remainder. The coarse parts add up with no rounding in
- * any order, and the remainders are split again.
+ * <p>A block of doubles is added in steps that LLVM makes into vector code. A <i>pivot</i> is 1.5
+ * times a power of two that is at least twice the largest term. Adding it to a term rounds that to
+ * a coarse part, which can be read from the sum's bits as an integer. Those add up in any order,
+ * and the remainders are split again.
  */
 final class CpuSummation {
   private static final int BLOCK = (int) Summation.TERMS_BETWEEN_CARRIES;
-  private static final int QUARTER = BLOCK / 4;
+  private static final int FRACTION_BITS = Double.PRECISION - 1;
 
-  /** Fewer terms than this are quicker to add one by one. */
-  private static final int FEW = 128;
+  /**
+   * A round takes about 100 bits from the block. What is left after so many is added one by one.
+   */
+  private static final int MAX_ROUNDS = 3;
 
-  /** A split takes about 40 bits from the block. What is left after so many is added one by one. */
-  private static final int MAX_SPLITS = 5;
+  /** A pivot with a lower biased exponent stays finite when a term is added. */
+  private static final int PIVOT_EXPONENTS = 0x7fe;
 
-  /** A block of a smaller size has a finite pivot. */
-  private static final double MAX_SIZE = 0x1p1020;
+  /** A term is so many of a pivot's last digits, at most 2^51, and a remainder. */
+  private record Split(Value units, Value remainder) {}
 
   private final FoldCode fold;
   private final Builder code;
@@ -60,8 +64,6 @@ final class CpuSummation {
   }
 
   private void addAll() {
-    Value first = Constant.of(0);
-    Value end = Constant.of(sum.digits.length());
     code.add(new Clear(sum.digits));
     fold.loop(
         fold.positionOf(fold.start),
@@ -71,14 +73,14 @@ final class CpuSummation {
           Value count = code.cast(fold.op(MIN, left, BLOCK), Type.INT);
           List<Value> next = fill(position, count);
           if (block.type() == Type.DOUBLE) {
-            fold.either(fold.op(LESS, count, FEW), () -> addEach(count), () -> addBySplits(count));
+            addBySplits(count);
           } else {
             addEach(count);
           }
-          sum.carry(first, end);
           return next;
         });
-    sum.publish(first, end);
+    carry();
+    sum.publish(Constant.of(0), Constant.of(sum.digits.length()));
   }
 
   /** Puts so many terms in the block, a row at a time, and returns the next position. */
@@ -107,72 +109,85 @@ final class CpuSummation {
 
   private void addEach(Value count) {
     fold.forEach(Constant.of(0), count, index -> sum.add(code.load(block, index)));
+    carry();
+  }
+
+  private void carry() {
+    sum.carry(Constant.of(0), Constant.of(sum.digits.length()));
   }
 
   private void addBySplits(Value count) {
-    LocalArray parts = code.newLocalArray(Type.DOUBLE, QUARTER);
-    Value zero = Constant.of(0.0);
-    fold.forEach(count, Constant.of(BLOCK), at -> code.add(new StoreLocal(block, at, zero)));
     fold.loop(
-        List.of(Constant.of(0)),
-        state -> fold.op(LESS, state.getFirst(), MAX_SPLITS + 1),
+        List.of(Constant.of(0), largestOf(count)),
+        state -> fold.op(LESS, Constant.of(0L), state.getLast()),
         state -> {
-          Value size = total(parts, at -> code.compute(ABS, code.load(block, at)));
-          Value canSplit =
-              fold.op(
-                  AND,
-                  fold.op(LESS, state.getFirst(), MAX_SPLITS),
-                  fold.op(
-                      AND, fold.op(LESS, zero, size), fold.op(LESS, size, Constant.of(MAX_SIZE))));
+          Value round = state.getFirst();
+          Value exponent = fold.op(ADD, fold.op(SHIFT_RIGHT, state.getLast(), FRACTION_BITS), 2);
           return fold.choose(
-              canSplit,
+              fold.op(
+                  AND, fold.op(LESS, round, MAX_ROUNDS), fold.op(LESS, exponent, PIVOT_EXPONENTS)),
+              () -> List.of(fold.op(ADD, round, 1), splitTwice(count, exponent)),
               () -> {
-                Value pivot = pivotFor(size);
-                sum.add(total(parts, at -> split(at, pivot)));
-                return List.of(fold.op(ADD, state.getFirst(), 1));
-              },
-              () -> {
-                fold.when(code.compute(NOT, fold.op(EQUAL, size, zero)), () -> addEach(count));
-                return List.of(Constant.of(MAX_SPLITS + 1));
+                addEach(count);
+                return List.of(round, Constant.of(0L));
               });
         });
   }
 
-  private Value pivotFor(Value size) {
-    Value exponent = code.cast(fold.op(ADD, sum.partsOf(size).exponent(), 2), Type.LONG);
-    return code.reinterpret(fold.op(SHIFT_LEFT, exponent, Double.PRECISION - 1), Type.DOUBLE);
+  /** Returns the bits of the largest magnitude in the block. */
+  private Value largestOf(Value count) {
+    return fold.loop(
+            List.of(Constant.of(0), Constant.of(0L)),
+            state -> fold.op(LESS, state.getFirst(), count),
+            state ->
+                List.of(
+                    fold.op(ADD, state.getFirst(), 1),
+                    larger(state.getLast(), code.load(block, state.getFirst()))))
+        .getLast();
   }
 
-  /** Leaves a term's remainder in the block, and returns its coarse part. */
-  private Value split(Value index, Value pivot) {
-    Value term = code.load(block, index);
-    Value coarse = fold.op(SUBTRACT, fold.op(ADD, term, pivot), pivot);
-    code.add(new StoreLocal(block, index, fold.op(SUBTRACT, term, coarse)));
-    return coarse;
+  /** Adds two coarse parts of each term, and returns the bits of the largest remainder. */
+  private Value splitTwice(Value count, Value exponent) {
+    Value next = fold.op(MAX, fold.op(SUBTRACT, exponent, FRACTION_BITS), 1);
+    Value zero = Constant.of(0L);
+    List<Value> totals =
+        fold.loop(
+            List.of(Constant.of(0), zero, zero, zero),
+            state -> fold.op(LESS, state.getFirst(), count),
+            state -> {
+              Value index = state.getFirst();
+              Split first = split(code.load(block, index), exponent);
+              Split second = split(first.remainder(), next);
+              code.add(new StoreLocal(block, index, second.remainder()));
+              return List.of(
+                  fold.op(ADD, index, 1),
+                  fold.op(ADD, state.get(1), first.units()),
+                  fold.op(ADD, state.get(2), second.units()),
+                  larger(state.get(3), second.remainder()));
+            });
+    addUnits(totals.get(1), exponent);
+    addUnits(totals.get(2), next);
+    return totals.get(3);
   }
 
-  /**
-   * Adds up a value for each index of the block. No compiler may reorder a floating-point sum, so
-   * this adds distant values side by side, into ever fewer {@code parts}.
-   */
-  private Value total(LocalArray parts, UnaryOperator<Value> value) {
-    addQuarters(value, parts, QUARTER);
-    for (int length = QUARTER / 4; length > 1; length /= 4) {
-      addQuarters(at -> code.load(parts, at), parts, length);
-    }
-    return sumOfFour(at -> code.load(parts, at), Constant.of(0), 1);
+  /** Adds them in halves, which are so small that no run has enough of them to need a carry. */
+  private void addUnits(Value units, Value exponent) {
+    Value place = code.cast(fold.op(SUBTRACT, exponent, 1), Type.INT);
+    sum.addShifted(fold.op(AND, units, DIGIT_MASK), place);
+    sum.addShifted(fold.op(SHIFT_RIGHT, units, DIGIT_BITS), fold.op(ADD, place, DIGIT_BITS));
   }
 
-  private void addQuarters(UnaryOperator<Value> value, LocalArray parts, int length) {
-    fold.forEach(
-        Constant.of(0),
-        Constant.of(length),
-        at -> code.add(new StoreLocal(parts, at, sumOfFour(value, at, length))));
+  private Split split(Value term, Value exponent) {
+    Value bits =
+        fold.op(OR, fold.op(SHIFT_LEFT, exponent, FRACTION_BITS), 1L << (FRACTION_BITS - 1));
+    Value pivot = code.reinterpret(bits, Type.DOUBLE);
+    Value rounded = fold.op(ADD, term, pivot);
+    return new Split(
+        fold.op(SUBTRACT, fold.wordOf(rounded), bits),
+        fold.op(SUBTRACT, term, fold.op(SUBTRACT, rounded, pivot)));
   }
 
-  private Value sumOfFour(UnaryOperator<Value> value, Value first, int step) {
-    Value low = fold.op(ADD, value.apply(first), value.apply(fold.op(ADD, first, step)));
-    Value third = value.apply(fold.op(ADD, first, 2L * step));
-    return fold.op(ADD, low, fold.op(ADD, third, value.apply(fold.op(ADD, first, 3L * step))));
+  private Value larger(Value bits, Value term) {
+    return fold.op(MAX, bits, fold.op(AND, fold.wordOf(term), Long.MAX_VALUE));
   }
 }

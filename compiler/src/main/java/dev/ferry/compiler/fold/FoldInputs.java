@@ -37,6 +37,11 @@ public record FoldInputs(int firstWord, int firstArray) {
     return new ArraySlot(firstArray, Element.LONG, 1, 0, firstWord + WORDS, true);
   }
 
+  /** Returns the slot that stands for the workspace in a {@link JvmSummation}. */
+  ArraySlot terms(Element element) {
+    return new ArraySlot(firstArray, element, 2, 1, firstWord, true);
+  }
+
   /** Returns the slot of the user's array of results, at rank 1 and with any stride. */
   ArraySlot output(Element element) {
     return new ArraySlot(firstArray + 1, element, 1, -1, firstWord + WORDS + 2, true);

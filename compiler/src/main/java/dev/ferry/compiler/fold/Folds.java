@@ -9,6 +9,7 @@ import dev.ferry.compiler.ir.Element;
 import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.ir.Input;
 import dev.ferry.compiler.ir.Program;
+import dev.ferry.compiler.ir.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -167,16 +168,22 @@ public final class Folds {
         });
   }
 
-  /** Returns the launch that adds every term to the first words of the workspace. */
+  /** Returns the launch that adds every term to the workspace, for {@link Summation#read}. */
   public Plan sum(long[] words, Processor processor) {
+    if (processor == Processor.JVM) {
+      Program program =
+          programs.computeIfAbsent(
+              new Purpose("sum on the JVM", true, null, 1),
+              _ -> JvmSummation.program(name, term, inputs));
+      Launch launch = new Launch(program, Arrays.copyOf(words, inputs.wordCount()), 1);
+      return new Plan(List.of(launch), Summation.wordsFor(Type.DOUBLE), true);
+    }
     long items = words[0] * words[1] * words[2];
+    boolean isGpu = processor != Processor.CPU_DRIVER;
     long run =
-        switch (processor) {
-          case JVM -> Math.max(items / 64, hasLoops ? 16 : 1024);
-          case CPU_DRIVER -> Math.max(items / 512, hasLoops ? 16 : DRIVER_RUN);
-          case GPU, WARPS -> Math.clamp(items / GPU_SUM_THREADS, GPU_RUN, MAX_GPU_SUM_RUN);
-        };
-    boolean isGpu = processor == Processor.GPU || processor == Processor.WARPS;
+        isGpu
+            ? Math.clamp(items / GPU_SUM_THREADS, GPU_RUN, MAX_GPU_SUM_RUN)
+            : Math.max(items / 512, hasLoops ? 16 : DRIVER_RUN);
     int lanes = processor == Processor.WARPS && !termMayFail ? LANES : 1;
     Program program =
         isGpu

@@ -62,14 +62,25 @@ public final class Summation {
     return NON_FINITE.length + (type == Type.DOUBLE ? 68 : type == Type.FLOAT ? 11 : 4);
   }
 
-  /** Returns the sum that a launch left in these words. */
-  public static ExactSum read(Type type, long[] words) {
+  /** Returns the word of a sum of doubles that counts a term which is not finite. */
+  public static int counterOf(double term) {
+    int kind = Double.isNaN(term) ? 2 : term < 0 ? 1 : 0;
+    return wordsFor(Type.DOUBLE) - NON_FINITE.length + kind;
+  }
+
+  /** Returns the sum that a launch left in these words, whose number tells the type. */
+  public static ExactSum read(long[] words) {
     int count = words.length - NON_FINITE.length;
     BigInteger total = BigInteger.ZERO;
-    for (int i = count - 1; i >= 0; i--) {
-      total = total.shiftLeft(DIGIT_BITS).add(BigInteger.valueOf(words[i]));
+    for (int i = 0; i < count; i++) {
+      if (words[i] != 0) {
+        total = total.add(BigInteger.valueOf(words[i]).shiftLeft(i * DIGIT_BITS));
+      }
     }
-    double unit = type == Type.DOUBLE ? Double.MIN_VALUE : type == Type.FLOAT ? Float.MIN_VALUE : 1;
+    double unit =
+        words.length == wordsFor(Type.DOUBLE)
+            ? Double.MIN_VALUE
+            : words.length == wordsFor(Type.FLOAT) ? Float.MIN_VALUE : 1;
     ExactSum sum = ExactSum.ofUnits(total.multiply(ExactSum.of(unit).units()));
     for (int i = 0; i < NON_FINITE.length; i++) {
       sum = words[count + i] == 0 ? sum : sum.plus(ExactSum.of(NON_FINITE[i]));

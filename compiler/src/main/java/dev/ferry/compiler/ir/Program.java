@@ -1,6 +1,7 @@
 package dev.ferry.compiler.ir;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a printer is given: a function to run once for each item of a launch of rank 1 to 3. Items
@@ -30,14 +31,34 @@ public final class Program {
   private final Accesses accesses;
   private final List<Fault> faults;
   private final int fastAxis;
+  private final @Nullable ArraySlot terms;
 
   /** A program whose neighbouring items along {@code fastAxis} touch neighbouring elements. */
   public Program(Function entry, int fastAxis) {
+    this(entry, fastAxis, null);
+  }
+
+  private Program(Function entry, int fastAxis, @Nullable ArraySlot terms) {
+    this.terms = terms;
     this.entry = entry;
     this.fastAxis = fastAxis;
     functions = entry.callees();
     accesses = Accesses.of(entry);
     faults = entry.faults();
+  }
+
+  /**
+   * Returns a program that only the JVM runs. Each item stores a LONG or a DOUBLE in {@code terms},
+   * an array of rank 2, at its last two coordinates. The launch keeps none of them, but adds their
+   * exact sum to the words that it is given for that slot.
+   */
+  public static Program summing(Function entry, ArraySlot terms) {
+    return new Program(entry, entry.parameters().size() - 1, terms);
+  }
+
+  /** Returns the array that is summed, if there is one. */
+  public @Nullable ArraySlot terms() {
+    return terms;
   }
 
   /** Returns the label in messages and profiles, such as {@code Solver.java:12}. */

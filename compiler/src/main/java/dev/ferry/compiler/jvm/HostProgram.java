@@ -30,6 +30,7 @@ public final class HostProgram {
   final Axes axes;
   final MemorySegment memory;
   final List<ArraySlot> onlyAddedTo;
+  final @Nullable ArraySlot terms;
 
   /** The instructions that one item runs, if each loop goes round once. */
   final long cost;
@@ -41,7 +42,8 @@ public final class HostProgram {
   /** The items so far, until there are enough for vectors. A lost update only delays those. */
   private long items;
 
-  private HostProgram(Unit unit) {
+  private HostProgram(Unit unit, @Nullable ArraySlot terms) {
+    this.terms = terms;
     memory = unit.printed.memory;
     program = unit.program;
     symbols = unit.symbols;
@@ -59,14 +61,14 @@ public final class HostProgram {
 
   /** Prints and loads a program. {@code memory} starts at {@link #ORIGIN}, and has no end. */
   public static HostProgram of(Program program, MemorySegment memory) {
-    return new HostProgram(unitOf(program, program.fastAxis(), memory));
+    return new HostProgram(unitOf(program, program.fastAxis(), memory), program.terms());
   }
 
   /** Prints and loads a program that runs in row-major order, and tells a {@link Tracer}. */
   public static HostProgram traced(Program program, MemorySegment memory) {
     Unit unit = unitOf(program, program.rank() - 1, memory);
     unit.trace();
-    return new HostProgram(unit);
+    return new HostProgram(unit, program.terms());
   }
 
   /** Returns the class file that runs a program one item at a time, for {@code javap}. */

@@ -20,6 +20,9 @@ public final class Sweep {
   /** Items that loop may take any time, so a launch of them has this many tiles if it can. */
   private static final long MIN_TILES = 16L * Runtime.getRuntime().availableProcessors();
 
+  /** Adding so many terms takes some microseconds, however little each costs to compute. */
+  private static final long GRAIN_TERMS = 1 << 13;
+
   /** What a loop is taken to multiply an item's cost by. */
   private static final long ROUNDS = 16;
 
@@ -86,12 +89,15 @@ public final class Sweep {
     if (host.hasLoops()) {
       items = Math.min(items, words[0] * words[1] * words[2] / MIN_TILES);
     }
+    tileItemsWanted = host.terms == null ? items : Math.min(items, GRAIN_TERMS);
+    if (host.terms != null) {
+      items = Math.min(items, ExactAdder.BLOCK);
+    }
     // Steps of several rows share what they load, and so do the steps of a tile that is square.
     long width = largest.height > 1 ? (long) Math.sqrt((double) items) : items;
     tileColumns = sideOf(width, largest.width, columns);
     tileRows = sideOf(rows == 1 ? 1 : items / tileColumns, largest.height, rows);
     mayRepeatItems = (columns & (largest.width - 1)) > 1 && readsNothingWritten();
-    tileItemsWanted = items;
     tilesDown = tilesAlong(rows, tileRows);
     tilesAcross = tilesAlong(columns, tileColumns);
   }
@@ -135,7 +141,19 @@ public final class Sweep {
   }
 
   private void walk(long from, long to, long[] arrays) {
-    Walk walk = new Walk(this, loops, new Frame(host.symbols, words, arrays, tracer));
+    if (host.terms == null) {
+      walk(from, to, new Frame(host.symbols, words, arrays, tracer), null);
+      return;
+    }
+    Frame frame = new Frame(host.symbols, words.clone(), arrays.clone(), tracer);
+    try (TermBuffer buffer =
+        new TermBuffer(host.terms, frame.words, frame.addresses, host.memory)) {
+      walk(from, to, frame, buffer);
+    }
+  }
+
+  private void walk(long from, long to, Frame frame, @Nullable TermBuffer buffer) {
+    Walk walk = new Walk(this, loops, frame);
     long strip = from == 0 ? 0 : from / tilesAcross;
     long plane = strip == 0 ? 0 : strip / tilesDown;
     long row = (strip - plane * tilesDown) * tileRows;
@@ -144,6 +162,9 @@ public final class Sweep {
     for (long tile = from; tile < to && isNeeded(plane, row, 0); tile++) {
       int height = (int) Math.min(tileRows, rows - row);
       int width = (int) Math.min(tileColumns, columns - column);
+      if (buffer != null) {
+        buffer.expect(row, height, column, width);
+      }
       walk.runTile(plane, row, height, column, width);
       column += tileColumns;
       if (column >= columns) {
@@ -166,7 +187,8 @@ public final class Sweep {
     Accesses accesses = host.program.accesses();
     for (ArraySlot written : accesses.written()) {
       for (ArraySlot read : accesses.read()) {
-        if (Span.of(read, words, addresses).overlaps(Span.of(written, words, addresses))) {
+        if (!written.equals(host.terms)
+            && Span.of(read, words, addresses).overlaps(Span.of(written, words, addresses))) {
           return false;
         }
       }

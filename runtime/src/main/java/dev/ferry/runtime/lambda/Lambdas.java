@@ -15,7 +15,6 @@ import dev.ferry.compiler.fold.Processor;
 import dev.ferry.compiler.fold.Summation;
 import dev.ferry.compiler.front.ValueShape;
 import dev.ferry.compiler.ir.Program;
-import dev.ferry.compiler.ir.Type;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.Lane;
@@ -129,11 +128,10 @@ public final class Lambdas {
     if (extents.count() == 0) {
       return ExactSum.ZERO;
     }
-    Type type = call.binding().shape().types().getFirst();
-    long[] digits = new long[Summation.wordsFor(type)];
     Plan plan = call.prove().folds().sum(call.words(), processor);
+    long[] digits = new long[(int) plan.workspaceWords()];
     new FoldStep(device, call, plan, target).run(lane, digits);
-    return Summation.read(type, digits);
+    return Summation.read(digits);
   }
 
   private LambdaCall bindFold(Extents extents, Class<?> face, Object term, Combiner<?> combiner) {
