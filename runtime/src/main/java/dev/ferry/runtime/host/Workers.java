@@ -18,6 +18,9 @@ public final class Workers {
   /** The last range is usually about to end, and parking would cost more than it has left. */
   private static final long SPIN_NANOS = 30_000;
 
+  /** One launch mostly follows another, and a thread that parks between them misses much of it. */
+  private static final long LINGER_NANOS = 100_000;
+
   private static final ThreadPoolExecutor POOL = newPool(Math.max(1, THREADS - 1));
 
   private Workers() {}
@@ -52,7 +55,7 @@ public final class Workers {
             threads,
             5,
             TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
+            new Invitations(),
             Thread.ofPlatform()
                 .name("ferry-worker-", 0)
                 .daemon()
@@ -65,6 +68,21 @@ public final class Workers {
   @SuppressWarnings("unchecked")
   private static <T extends Throwable> void rethrow(Throwable failure) throws T {
     throw (T) failure;
+  }
+
+  /** A thread that has run out of work looks for more before it parks. */
+  private static final class Invitations extends LinkedBlockingQueue<Runnable> {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public @Nullable Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
+      long start = System.nanoTime();
+      while (isEmpty() && System.nanoTime() - start < LINGER_NANOS) {
+        // Whoever has the next loop may need this core to get to it.
+        Thread.yield();
+      }
+      return super.poll(timeout, unit);
+    }
   }
 
   private static final class Loop implements Runnable {
