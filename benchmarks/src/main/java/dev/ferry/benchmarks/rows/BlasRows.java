@@ -19,7 +19,6 @@ import dev.ferry.benchmarks.raw.RawThreads;
 import dev.ferry.blas.Blas;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.module.ModuleFinder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -29,13 +28,7 @@ import java.util.stream.IntStream;
 
 /** Matrix products. Every name starts with {@code blas}. */
 final class BlasRows {
-  private static final String VECTOR_API = "jdk.incubator.vector";
-  private static final List<String> WITH_VECTORS = List.of("--add-modules=" + VECTOR_API);
 
-  private static final Need VECTORS =
-      Need.that(
-          _ -> ModuleFinder.ofSystem().find(VECTOR_API).isPresent(),
-          "needs a Java that has " + VECTOR_API);
   private static final Need DOUBLES =
       (device, _) ->
           device.unsupportedReason(Capability.FLOAT64_KERNELS).map(why -> "needs doubles: " + why);
@@ -74,25 +67,25 @@ final class BlasRows {
         new Race(
             "blas-portable-loop",
             "Portable 512^3 doubles, vectors",
-            Need.backend("cpu").and(VECTORS),
+            Need.backend("cpu").and(Vectors.PRESENT),
             0,
             List.of(new Baseline("i-k-j loop, as many threads", 1.5)),
             rig -> {
               Squares<Double> squares = new Squares<>(rig, FLOAT64, 1, rig.size(512, 70), 1);
               return List.of(squares.by(Blas.portable(rig.device())), squares.javaLoop());
             },
-            WITH_VECTORS),
+            Vectors.JVM_OPTIONS),
         new Race(
             "blas-portable-library",
             "Portable 512^3 doubles" + (isCpu ? ", vectors" : ""),
-            isCpu ? LIBRARY.and(VECTORS) : LIBRARY,
+            isCpu ? LIBRARY.and(Vectors.PRESENT) : LIBRARY,
             0,
             List.of(new Baseline("the library, directly")),
             rig -> {
               Squares<Double> squares = new Squares<>(rig, FLOAT64, 1, rig.size(512, 24), repeats);
               return List.of(squares.by(Blas.portable(rig.device())), squares.direct());
             },
-            isCpu ? WITH_VECTORS : List.of()));
+            isCpu ? Vectors.JVM_OPTIONS : List.of()));
   }
 
   private static Row againstDirect(

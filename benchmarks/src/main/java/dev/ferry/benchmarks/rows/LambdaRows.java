@@ -16,7 +16,6 @@ import dev.ferry.benchmarks.kernels.Stencil;
 import dev.ferry.benchmarks.kernels.Workload;
 import dev.ferry.benchmarks.raw.RawNumPy;
 import dev.ferry.benchmarks.raw.RawThreads;
-import java.lang.module.ModuleFinder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,15 +23,10 @@ import java.util.function.Function;
 
 /** Kernels that are written as lambdas. Every name starts with {@code lambda}. */
 final class LambdaRows {
-  private static final String VECTOR_API = "jdk.incubator.vector";
   private static final int DOT_ITEMS = 1_000_000;
 
   private static final Need CPU = Need.backend("cpu");
   private static final Need ANY = Need.real("cpu", "opencl", "cuda");
-  private static final Need VECTORS =
-      Need.that(
-          _ -> ModuleFinder.ofSystem().find(VECTOR_API).isPresent(),
-          "needs a Java that has " + VECTOR_API);
 
   private static final Sweep SAXPY = saxpy("saxpy", "Saxpy, 16 Mi floats", 1 << 24, 4);
   private static final Sweep CACHED_SAXPY = saxpy("saxpy-cached", "Saxpy, 512 Ki", 1 << 19, 100);
@@ -113,7 +107,7 @@ final class LambdaRows {
     return new Race(
         "lambda-" + sweep.name(),
         sweep.work() + ", vectors",
-        CPU.and(VECTORS),
+        CPU.and(Vectors.PRESENT),
         sweep.bytes(),
         List.of(
             new Baseline("arrays, fixed threads", 0.8), new Baseline("arrays, parallel()", 0.8)),
@@ -125,7 +119,7 @@ final class LambdaRows {
                         it.lambda(),
                         it.javaArrays(RawThreads.TEAM),
                         it.javaArrays(RawThreads.STREAM))),
-        List.of("--add-modules=" + VECTOR_API));
+        Vectors.JVM_OPTIONS);
   }
 
   private static Row againstAparapi(Sweep sweep) {

@@ -21,9 +21,13 @@ import java.util.stream.IntStream;
 /**
  * A whole program: conjugate gradients for {@code A x = b}, where {@code A} is minus the 7-point
  * Laplacian with zeros around the box. An operation is one iteration. Python's dot products round
- * at every addition, as those by {@code reduce} do, and those by {@code sum} are exact.
+ * at every addition, as those by {@code reduce} do, and those by {@code sum} are exact. Both sides
+ * are written for speed: Python's works in place, and Ferry's terms also write what they compute.
  */
-final class SolverRows {
+public final class SolverRows {
+  /** What the name of each row starts with. */
+  public static final String NAME = "solver";
+
   private static final int SIDE = 64;
   private static final int ITERATIONS = 25;
 
@@ -61,30 +65,34 @@ final class SolverRows {
   static List<Row> on(String backend) {
     Peer peer = backend.equals("cuda") ? Peer.CUPY : Peer.NUMPY;
     String python = peer.title() + ", in place";
-    return List.of(
-        row(
-            "solver",
-            "Conjugate gradients, 64^3, by sum",
-            peer,
-            peer == Peer.NUMPY ? new Baseline(python, 3) : new Baseline(python),
-            (stream, n, term) -> stream.sum(n, n, n, term).doubleValue()),
-        row(
-            "solver-reduce",
-            "The same by reduce",
-            peer,
-            new Baseline(python),
-            (stream, n, term) -> stream.reduce(n, n, n, term, 0.0, Double::sum)));
-  }
-
-  private static Row row(String id, String work, Peer peer, Baseline baseline, Adder adder) {
+    Baseline target = peer == Peer.NUMPY ? new Baseline(python, 3) : new Baseline(python);
     Need device = Need.backend("cpu", "opencl", "cuda").and(Need.NO_STAND_IN);
-    return new Race(
-        id,
-        work,
-        device.and(Need.KERNELS).and(Need.DOUBLES).and(peer.installed()),
-        0,
-        List.of(baseline),
-        rig -> contenders(rig, peer, adder));
+    Need need = device.and(Need.KERNELS).and(Need.DOUBLES).and(peer.installed());
+    Adder sum = (stream, n, term) -> stream.sum(n, n, n, term).doubleValue();
+    Adder reduce = (stream, n, term) -> stream.reduce(n, n, n, term, 0.0, Double::sum);
+    return List.of(
+        new Race(
+            NAME,
+            "Conjugate gradients, 64^3, by sum",
+            need,
+            0,
+            List.of(target),
+            rig -> contenders(rig, peer, sum)),
+        new Race(
+            NAME + "-vectors",
+            "The same, vectors",
+            Need.backend("cpu").and(Vectors.PRESENT).and(need),
+            0,
+            List.of(target),
+            rig -> contenders(rig, peer, sum),
+            Vectors.JVM_OPTIONS),
+        new Race(
+            NAME + "-reduce",
+            "Conjugate gradients by reduce",
+            need,
+            0,
+            List.of(new Baseline(python)),
+            rig -> contenders(rig, peer, reduce)));
   }
 
   private static List<Contender> contenders(Rig rig, Peer peer, Adder adder) {
@@ -121,19 +129,37 @@ final class SolverRows {
         DeviceArray<Double> rimmed = stream.device().allocate(FLOAT64, n + 2, n + 2, n + 2)) {
       DeviceArray<Double> p = rimmed.slice(0, 1, n + 1).slice(1, 1, n + 1).slice(2, 1, n + 1);
       double previous = Double.POSITIVE_INFINITY;
+      double rr = adder.add(stream, n, (i, j, k) -> square(r.get(i, j, k)));
       for (int iteration = 0; iteration < iterations; iteration++) {
-        double rr = adder.add(stream, n, (i, j, k) -> r.get(i, j, k) * r.get(i, j, k));
         double c = rr / previous;
         stream.forEach(n, n, n, (i, j, k) -> p.set(i, j, k, r.get(i, j, k) + c * p.get(i, j, k)));
-        stream.forEach(n, n, n, (i, j, k) -> q.set(i, j, k, stencil(rimmed, i + 1, j + 1, k + 1)));
-        double pq = adder.add(stream, n, (i, j, k) -> p.get(i, j, k) * q.get(i, j, k));
+        double pq = adder.add(stream, n, (i, j, k) -> p.get(i, j, k) * apply(rimmed, q, i, j, k));
         double a = rr / pq;
-        stream.forEach(n, n, n, (i, j, k) -> x.set(i, j, k, x.get(i, j, k) + a * p.get(i, j, k)));
-        stream.forEach(n, n, n, (i, j, k) -> r.set(i, j, k, r.get(i, j, k) - a * q.get(i, j, k)));
+        stream.forEach(n, n, n, (i, j, k) -> add(x, i, j, k, a * p.get(i, j, k)));
         previous = rr;
+        rr = adder.add(stream, n, (i, j, k) -> square(add(r, i, j, k, -a * q.get(i, j, k))));
       }
       stream.synchronize();
     }
+  }
+
+  /** Sets an element of {@code q = A p}, and returns it. */
+  private static double apply(
+      DeviceArray<Double> rimmed, DeviceArray<Double> q, long i, long j, long k) {
+    double value = stencil(rimmed, i + 1, j + 1, k + 1);
+    q.set(i, j, k, value);
+    return value;
+  }
+
+  /** Adds to an element, and returns its new value. */
+  private static double add(DeviceArray<Double> u, long i, long j, long k, double change) {
+    double value = u.get(i, j, k) + change;
+    u.set(i, j, k, value);
+    return value;
+  }
+
+  private static double square(double value) {
+    return value * value;
   }
 
   private static double stencil(DeviceArray<Double> u, long i, long j, long k) {
