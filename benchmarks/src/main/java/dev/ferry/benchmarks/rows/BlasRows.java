@@ -28,7 +28,6 @@ import java.util.stream.IntStream;
 
 /** Matrix products. Every name starts with {@code blas}. */
 final class BlasRows {
-
   private static final Need DOUBLES =
       (device, _) ->
           device.unsupportedReason(Capability.FLOAT64_KERNELS).map(why -> "needs doubles: " + why);

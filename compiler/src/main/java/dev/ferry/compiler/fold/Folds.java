@@ -62,6 +62,7 @@ public final class Folds {
   private final FoldInputs inputs;
   private final boolean hasLoops;
   private final boolean termMayFail;
+  private final boolean combinerMayFail;
   private final boolean termMayReturn;
   private final @Nullable WarpPlan warps;
   private final Map<Purpose, Program> programs = new ConcurrentHashMap<>();
@@ -74,6 +75,7 @@ public final class Folds {
     this.inputs = inputs;
     hasLoops = term.hasLoops() || (combiner != null && combiner.hasLoops());
     termMayFail = !term.faults().isEmpty();
+    combinerMayFail = combiner != null && !combiner.faults().isEmpty();
     termMayReturn = term.mayReturn();
     warps = WarpPlan.tryOf(term, combiner);
   }
@@ -90,18 +92,24 @@ public final class Folds {
     List<Launch> launches = new ArrayList<>();
     Level level = firstLevel(words, processor, shared, workspaceWords);
     while (level.runs() > 1) {
-      launches.add(launch(reduction(level, shared, element), words, level, output));
+      launches.add(launch(reduction(level, processor, shared, element), words, level, output));
       level = nextLevel(level, level.runs(), processor, shared);
     }
     Level last =
         new Level(
             level.cells(), level.run(), level.lanes(), level.itemsPerCell(), level.source(), 0);
-    launches.add(launch(reduction(last, shared, element), words, last, output));
+    launches.add(launch(reduction(last, processor, shared, element), words, last, output));
     return new Plan(launches, level.target(), false);
   }
 
-  private Program reduction(Level level, @Nullable WarpPlan shared, @Nullable Element output) {
+  private Program reduction(
+      Level level, Processor processor, @Nullable WarpPlan shared, @Nullable Element output) {
     boolean ofTerms = level.isFirst();
+    if (ofTerms && processor == Processor.JVM && !combinerMayFail) {
+      return program(
+          new Purpose("reduce in groups", true, output, 1),
+          fold -> Reduction.ofTermsInGroups(fold, output));
+    }
     return program(
         new Purpose("reduce", ofTerms, output, level.lanes()),
         fold ->
@@ -146,7 +154,7 @@ public final class Folds {
               ? program(
                   new Purpose("up", true, element, LANES),
                   fold -> WarpReduction.of(fold, shared.terms(fold), fold.output(element), null))
-              : reduction(level, shared, null);
+              : reduction(level, Processor.WARPS, shared, null);
       Program down = descent(level, shared, element, level.isFirst() && !keepsTerms);
       launches.addAll(
           launches.size() / 2,

@@ -32,6 +32,7 @@ final class JvmSummation {
     Value widened = code.cast(value, terms.element().type());
     code.add(new Store(terms, List.of(row, coordinates.getLast()), 0, widened));
     code.end(new Exit.Return(List.of()));
-    return Program.summing(Passes.withoutChecks(code.finish(List.of()), new BitSet()), terms);
+    Function entry = Passes.withoutChecks(code.finish(List.of()), new BitSet());
+    return term.mayReturn() ? Program.summing(entry, terms) : new Program(entry, rank - 1);
   }
 }

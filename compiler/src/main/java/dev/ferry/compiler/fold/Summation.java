@@ -26,9 +26,10 @@ import java.math.BigInteger;
 import java.util.List;
 
 /**
- * An exact sum (LAMBDA-6). Each item adds its terms into one wide fixed-point number, whose 32-bit
- * digits are held in longs so that carries can wait, and then adds those digits to the workspace.
- * After the digits come counts of the terms that are not finite.
+ * An exact sum (LAMBDA-6). Each item of a driver's launch, or each thread of the JVM, adds its
+ * terms into one wide fixed-point number, whose 32-bit digits are held in longs so that carries can
+ * wait, and then adds those digits to the workspace. After the digits come counts of the terms that
+ * are not finite.
  */
 public final class Summation {
   /** A term adds less than 2^52 to a digit, so this many can be added between two carries. */

@@ -75,6 +75,7 @@ public final class Workers {
     private static final long serialVersionUID = 1;
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     public @Nullable Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
       long start = System.nanoTime();
       while (isEmpty() && System.nanoTime() - start < LINGER_NANOS) {

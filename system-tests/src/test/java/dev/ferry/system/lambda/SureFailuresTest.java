@@ -60,7 +60,7 @@ class SureFailuresTest {
   }
 
   @Test
-  void aTermThatNeverReturnsIsNotBlamedOnTheArrayOfResults() {
+  void aTermThatNeverReturnsIsBlamedForItsOwnException() {
     Term1<Float> unwritten =
         i -> {
           throw new IllegalStateException("unwritten");
@@ -68,6 +68,7 @@ class SureFailuresTest {
     List<BiConsumer<Stream, DeviceArray<Float>>> folds =
         List.of(
             (stream, y) -> stream.reduceInto(4, unwritten, 0f, Float::sum, y.subBuffer(0, 1)),
+            (stream, _) -> stream.sum(4, unwritten),
             (stream, y) -> stream.scan(4, unwritten, Float::sum, y));
     for (BiConsumer<Stream, DeviceArray<Float>> fold : folds) {
       try (Device device = Devices.open(Target.CPU);
