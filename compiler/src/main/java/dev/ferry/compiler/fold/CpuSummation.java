@@ -1,6 +1,5 @@
 package dev.ferry.compiler.fold;
 
-import static dev.ferry.compiler.fold.Summation.DIGIT_BITS;
 import static dev.ferry.compiler.fold.Summation.DIGIT_MASK;
 import static dev.ferry.compiler.ir.Operator.ADD;
 import static dev.ferry.compiler.ir.Operator.AND;
@@ -11,6 +10,7 @@ import static dev.ferry.compiler.ir.Operator.OR;
 import static dev.ferry.compiler.ir.Operator.SHIFT_LEFT;
 import static dev.ferry.compiler.ir.Operator.SHIFT_RIGHT;
 import static dev.ferry.compiler.ir.Operator.SUBTRACT;
+import static dev.ferry.compiler.ir.SumWords.DIGIT_BITS;
 
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;

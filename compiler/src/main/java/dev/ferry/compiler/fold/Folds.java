@@ -9,6 +9,7 @@ import dev.ferry.compiler.ir.Element;
 import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.ir.Input;
 import dev.ferry.compiler.ir.Program;
+import dev.ferry.compiler.ir.SumWords;
 import dev.ferry.compiler.ir.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -176,7 +177,7 @@ public final class Folds {
         });
   }
 
-  /** Returns the launch that adds every term to the workspace, for {@link Summation#read}. */
+  /** Returns the launch that adds every term to the workspace, for {@link SumWords#read}. */
   public Plan sum(long[] words, Processor processor) {
     if (processor == Processor.JVM) {
       Program program =
@@ -184,7 +185,7 @@ public final class Folds {
               new Purpose("sum on the JVM", true, null, 1),
               _ -> JvmSummation.program(name, term, inputs));
       Launch launch = new Launch(program, Arrays.copyOf(words, inputs.wordCount()), 1);
-      return new Plan(List.of(launch), Summation.wordsFor(Type.DOUBLE), true);
+      return new Plan(List.of(launch), SumWords.countFor(Type.DOUBLE), true);
     }
     long items = words[0] * words[1] * words[2];
     boolean isGpu = processor != Processor.CPU_DRIVER;
@@ -198,7 +199,7 @@ public final class Folds {
             ? program(new Purpose("sum on a GPU", true, null, lanes), GpuSummation::program)
             : program(new Purpose("sum", true, null, lanes), CpuSummation::program);
     Level level = new Level(items, run * lanes, lanes, 1, 0, 0);
-    int digits = Summation.wordsFor(term.results().getFirst());
+    int digits = SumWords.countFor(term.results().getFirst());
     return new Plan(List.of(launch(program, words, level, null)), digits, true);
   }
 

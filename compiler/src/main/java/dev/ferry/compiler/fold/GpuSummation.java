@@ -1,6 +1,5 @@
 package dev.ferry.compiler.fold;
 
-import static dev.ferry.compiler.fold.Summation.DIGIT_BITS;
 import static dev.ferry.compiler.ir.Instruction.Shuffle.LANES;
 import static dev.ferry.compiler.ir.Operator.ADD;
 import static dev.ferry.compiler.ir.Operator.AND;
@@ -16,6 +15,7 @@ import static dev.ferry.compiler.ir.Operator.SELECT;
 import static dev.ferry.compiler.ir.Operator.SHIFT_RIGHT;
 import static dev.ferry.compiler.ir.Operator.SUBTRACT;
 import static dev.ferry.compiler.ir.Operator.XOR;
+import static dev.ferry.compiler.ir.SumWords.DIGIT_BITS;
 
 import dev.ferry.compiler.fold.FoldInputs.Word;
 import dev.ferry.compiler.fold.Summation.Parts;

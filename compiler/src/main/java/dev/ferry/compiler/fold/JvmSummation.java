@@ -8,6 +8,7 @@ import dev.ferry.compiler.ir.Exit;
 import dev.ferry.compiler.ir.Function;
 import dev.ferry.compiler.ir.Instruction.Store;
 import dev.ferry.compiler.ir.Program;
+import dev.ferry.compiler.ir.SumWords;
 import dev.ferry.compiler.ir.Type;
 import dev.ferry.compiler.ir.Value;
 import dev.ferry.compiler.pass.Passes;
@@ -17,7 +18,7 @@ import java.util.List;
 
 /**
  * A sum for the JVM, whose items only {@linkplain Program#summing hand over} their terms. It leaves
- * the words of a {@link Summation} of doubles, whatever the terms' type.
+ * the {@link SumWords} of doubles, whatever the terms' type.
  */
 final class JvmSummation {
   private JvmSummation() {}

@@ -13,33 +13,27 @@ import static dev.ferry.compiler.ir.Operator.SHIFT_LEFT;
 import static dev.ferry.compiler.ir.Operator.SHIFT_RIGHT;
 import static dev.ferry.compiler.ir.Operator.SUBTRACT;
 import static dev.ferry.compiler.ir.Operator.XOR;
+import static dev.ferry.compiler.ir.SumWords.DIGIT_BITS;
 
-import dev.ferry.ExactSum;
 import dev.ferry.compiler.ir.Builder;
 import dev.ferry.compiler.ir.Constant;
 import dev.ferry.compiler.ir.Instruction.AtomicAdd;
 import dev.ferry.compiler.ir.Instruction.StoreLocal;
 import dev.ferry.compiler.ir.LocalArray;
+import dev.ferry.compiler.ir.SumWords;
 import dev.ferry.compiler.ir.Type;
 import dev.ferry.compiler.ir.Value;
-import java.math.BigInteger;
 import java.util.List;
 
 /**
- * An exact sum (LAMBDA-6). Each item of a driver's launch, or each thread of the JVM, adds its
- * terms into one wide fixed-point number, whose 32-bit digits are held in longs so that carries can
- * wait, and then adds those digits to the workspace. After the digits come counts of the terms that
- * are not finite.
+ * An exact sum (LAMBDA-6) for a driver. Each item adds its terms into {@link SumWords} of its own,
+ * and then adds those to the workspace.
  */
-public final class Summation {
+final class Summation {
   /** A term adds less than 2^52 to a digit, so this many can be added between two carries. */
   static final long TERMS_BETWEEN_CARRIES = 1 << 10;
 
-  static final int DIGIT_BITS = 32;
   static final long DIGIT_MASK = 0xffff_ffffL;
-  private static final double[] NON_FINITE = {
-    Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.NaN
-  };
 
   /** The fields of a floating term. The sign is 0 or -1. */
   record Parts(Value sign, Value exponent, Value fraction) {}
@@ -55,38 +49,7 @@ public final class Summation {
     this.fold = fold;
     code = fold.code;
     type = fold.types().getFirst();
-    digits = code.newLocalArray(Type.LONG, wordsFor(type) + spare);
-  }
-
-  /** Returns how many words of the workspace a sum takes. They must be zero before it starts. */
-  public static int wordsFor(Type type) {
-    return NON_FINITE.length + (type == Type.DOUBLE ? 68 : type == Type.FLOAT ? 11 : 4);
-  }
-
-  /** Returns the word of a sum of doubles that counts a term which is not finite. */
-  public static int counterOf(double term) {
-    int kind = Double.isNaN(term) ? 2 : term < 0 ? 1 : 0;
-    return wordsFor(Type.DOUBLE) - NON_FINITE.length + kind;
-  }
-
-  /** Returns the sum that a launch left in these words, whose number tells the type. */
-  public static ExactSum read(long[] words) {
-    int count = words.length - NON_FINITE.length;
-    BigInteger total = BigInteger.ZERO;
-    for (int i = 0; i < count; i++) {
-      if (words[i] != 0) {
-        total = total.add(BigInteger.valueOf(words[i]).shiftLeft(i * DIGIT_BITS));
-      }
-    }
-    double unit =
-        words.length == wordsFor(Type.DOUBLE)
-            ? Double.MIN_VALUE
-            : words.length == wordsFor(Type.FLOAT) ? Float.MIN_VALUE : 1;
-    ExactSum sum = ExactSum.ofUnits(total.multiply(ExactSum.of(unit).units()));
-    for (int i = 0; i < NON_FINITE.length; i++) {
-      sum = words[count + i] == 0 ? sum : sum.plus(ExactSum.of(NON_FINITE[i]));
-    }
-    return sum;
+    digits = code.newLocalArray(Type.LONG, SumWords.countFor(type) + spare);
   }
 
   void add(Value term) {
@@ -136,7 +99,7 @@ public final class Summation {
     Value infinity = code.compute(NEGATE, code.cast(parts.sign(), Type.INT));
     Value isInfinite = fold.op(EQUAL, parts.fraction(), 0);
     Value kind = code.compute(SELECT, isInfinite, infinity, Constant.of(2));
-    return fold.op(ADD, kind, wordsFor(type) - NON_FINITE.length);
+    return fold.op(ADD, kind, SumWords.firstCounter(type));
   }
 
   /** Adds {@code significand} times 2 to the power {@code place}. */

@@ -2,14 +2,14 @@ package dev.ferry.compiler.jvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ferry.compiler.fold.Summation;
+import dev.ferry.compiler.ir.SumWords;
 import dev.ferry.compiler.ir.Type;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
- * Adds doubles exactly, into the words of a {@link Summation}. It is plain Java and not printed
- * code, so that the JIT compiles it once for all sums.
+ * Adds doubles exactly, into {@link SumWords}. It is plain Java and not printed code, so that the
+ * JIT compiles it once for all sums.
  *
  * <p>A block is added in floating-point steps that HotSpot makes into vector code. Adding and
  * subtracting a <i>pivot</i>, a power of two above twice the terms' total size, splits each term
@@ -38,7 +38,7 @@ final class ExactAdder {
   private static final int TOP_EXPONENT = 0x7ff;
 
   private final double[] parts = new double[HALF];
-  private final long[] words = new long[Summation.wordsFor(Type.DOUBLE)];
+  private final long[] words = new long[SumWords.countFor(Type.DOUBLE)];
 
   /** Adds the first {@code count} terms of a block, which it overwrites. */
   void addAll(double[] block, int count) {
@@ -108,7 +108,7 @@ final class ExactAdder {
     long bits = Double.doubleToRawLongBits(term);
     int exponent = (int) (bits >>> FRACTION_BITS) & TOP_EXPONENT;
     if (exponent == TOP_EXPONENT) {
-      words[Summation.counterOf(term)]++;
+      words[SumWords.counterOf(term)]++;
       return;
     }
     long magnitude =

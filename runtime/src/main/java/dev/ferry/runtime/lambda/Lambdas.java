@@ -12,9 +12,9 @@ import dev.ferry.compiler.c.Style;
 import dev.ferry.compiler.fold.Folds;
 import dev.ferry.compiler.fold.Plan;
 import dev.ferry.compiler.fold.Processor;
-import dev.ferry.compiler.fold.Summation;
 import dev.ferry.compiler.front.ValueShape;
 import dev.ferry.compiler.ir.Program;
+import dev.ferry.compiler.ir.SumWords;
 import dev.ferry.internal.View;
 import dev.ferry.runtime.device.DeviceState;
 import dev.ferry.runtime.device.Lane;
@@ -131,7 +131,7 @@ public final class Lambdas {
     Plan plan = call.prove().folds().sum(call.words(), processor);
     long[] digits = new long[(int) plan.workspaceWords()];
     new FoldStep(device, call, plan, target).run(lane, digits);
-    return Summation.read(digits);
+    return SumWords.read(digits);
   }
 
   private LambdaCall bindFold(Extents extents, Class<?> face, Object term, Combiner<?> combiner) {
