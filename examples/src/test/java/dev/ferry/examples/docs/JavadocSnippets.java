@@ -15,9 +15,18 @@ import java.util.stream.Stream;
 
 /** The snippets in the Javadoc, each inside the code that its reader is left to imagine. */
 final class JavadocSnippets {
-  /** Spark's module is left out, so that this one builds without downloading Spark. */
   private static final List<String> MODULES =
-      List.of("api", "tck", "extensions/blas", "extensions/interchange", "extensions/mpi");
+      List.of(
+          "api",
+          "tck",
+          "extensions/blas",
+          "extensions/interchange",
+          "extensions/mpi",
+          "extensions/spark");
+
+  /** By file, the test that its snippets quote, so that this module builds without Spark. */
+  private static final Map<String, String> QUOTED =
+      Map.of("FerrySpark.java", "extensions/spark/src/test/java/dev/ferry/spark/ColumnsTest.java");
 
   /** A snippet ends at a lone brace that ends a paragraph of the comment. */
   private static final Pattern TAG =
@@ -102,13 +111,14 @@ final class JavadocSnippets {
   }
 
   private static Snippet of(Path file, String text, MatchResult tag) {
-    String around = SURROUNDINGS.getOrDefault(file.getFileName().toString(), "SNIPPET");
+    String name = file.getFileName().toString();
+    String around = SURROUNDINGS.getOrDefault(name, "SNIPPET");
     String code = tag.group("code").replaceAll("(?m)^ *\\* ?", "");
     return new Snippet(
         ROOT.relativize(file).toString(),
         text.substring(0, tag.start("code")).lines().count() + 1,
         GIVEN,
-        Optional.empty(),
+        Optional.ofNullable(QUOTED.get(name)),
         around.replace('\n', ' ').replace("SNIPPET", code + "\n"));
   }
 }

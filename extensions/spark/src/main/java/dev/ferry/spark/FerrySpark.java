@@ -60,9 +60,10 @@ public final class FerrySpark {
    * does not wait. Rows keep their partitions and their order.
    *
    * {@snippet :
-   * FerrySpark.withColumns(frame, List.of("x"), StructType.fromDDL("y float"), batch -> {
-   *   DeviceArray<Float> x = batch.column("x", FLOAT32), y = batch.column("y", FLOAT32);
-   *   batch.stream().forEach(batch.rows(), i -> y.set(i, 2 * x.get(i)));
+   * FerrySpark.withColumns(frame, List.of("features"), StructType.fromDDL("score float"), batch -> {
+   *   DeviceArray<Float> x = batch.column("features", FLOAT32);
+   *   DeviceArray<Float> y = batch.column("score", FLOAT32);
+   *   batch.stream().forEach(batch.rows(), i -> y.set(i, x.get(i, 0) - x.get(i, 1)));
    * });
    * }
    *
