@@ -1,5 +1,6 @@
 package dev.ferry.compiler.jvm;
 
+import static dev.ferry.compiler.ir.SumWords.DIGIT_BITS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.ferry.compiler.ir.SumWords;
@@ -19,7 +20,7 @@ import java.util.Arrays;
 final class ExactAdder {
   static final int BLOCK = 2048;
 
-  /** HotSpot makes no vector code of a loop with more than two splits in it. */
+  /** A loop takes a term from each half: with more terms, HotSpot makes no vector code of it. */
   private static final int HALF = BLOCK / 2;
 
   /** Fewer terms than this are quicker to add one by one. */
@@ -115,12 +116,12 @@ final class ExactAdder {
         (bits & ((1L << FRACTION_BITS) - 1)) | (exponent == 0 ? 0 : 1L << FRACTION_BITS);
     long significand = bits < 0 ? -magnitude : magnitude;
     int place = Math.max(exponent - 1, 0);
-    int digit = place / Integer.SIZE;
-    int shift = place % Integer.SIZE;
-    long rest = significand >> (Integer.SIZE - shift);
+    int digit = place / DIGIT_BITS;
+    int shift = place % DIGIT_BITS;
+    long rest = significand >> (DIGIT_BITS - shift);
     words[digit] += Integer.toUnsignedLong((int) (significand << shift));
     words[digit + 1] += Integer.toUnsignedLong((int) rest);
-    words[digit + 2] += rest >> Integer.SIZE;
+    words[digit + 2] += rest >> DIGIT_BITS;
   }
 
   /** Adds the sum to the words of {@code total}, whatever other threads add, and starts at 0. */
@@ -129,7 +130,7 @@ final class ExactAdder {
     for (int i = 0; i < words.length; i++) {
       long whole = words[i] + carry;
       int digit = (int) whole;
-      carry = (whole - digit) >> Integer.SIZE;
+      carry = (whole - digit) >> DIGIT_BITS;
       words[i] = 0;
       if (digit != 0) {
         JAVA_LONG.varHandle().getAndAdd(total, (long) i * Long.BYTES, (long) digit);
